@@ -1,0 +1,67 @@
+# The one way into Rust, and the conditions that both languages raise.
+
+# `variables` are the names behind the numbers by which Rust refers to them.
+rust <- function(routine, ..., variables = NULL) {
+  result <- .Call(dontCheck(routine), runtime_settings(), ...)
+  if (inherits(result, "closedform_failure")) {
+    raise_failure(result, variables)
+  }
+  result
+}
+
+runtime_settings <- function() {
+  threads <- getOption("closedform.threads", 2)
+  if (!is_number(threads) || threads < 1) {
+    bad_input("The option `closedform.threads` must be a number, 1 or more.")
+  }
+  c(min(threads, 256), isTRUE(getOption("closedform.progress", interactive())))
+}
+
+# Rust derives all its streams from this one draw, so random results follow `set.seed()`.
+draw_seed <- function() sample.int(2^50, 1L)
+
+# Puts names in place of each `<list 0,2>`, `<set 0,2>`, `<path 0,2>` and `<cycle 0,2>`.
+raise_failure <- function(failure, variables) {
+  if (failure$kind == "interrupt") {
+    resignal_interrupt()
+  }
+  message <- failure$message
+  slots <- gregexpr("<(list|set|path|cycle) [0-9,]*>", message)
+  words <- strsplit(regmatches(message, slots)[[1]], "[<> ,]")
+  names <- lapply(words, function(slot) as.character(variables)[as.integer(slot[-(1:2)]) + 1L])
+  show <- function(slot, names) {
+    switch(slot[2],
+      list = format_names(names),
+      set = format_set(names),
+      path = format_members(names, 30L, " - "),
+      cycle = format_cycle(names)
+    )
+  }
+  regmatches(message, slots) <- list(as.character(Map(show, words, names)))
+  abort(failure$kind, message, variables = unlist(names[1]))
+}
+
+# Rust consumed the interrupt in order to stop its threads. This does what R would have done.
+resignal_interrupt <- function() {
+  signalCondition(structure(list(), class = c("interrupt", "condition")))
+  invokeRestart("abort")
+}
+
+abort <- function(kind, ..., variables = NULL) {
+  stop(new_condition("error", kind, paste0(...), variables))
+}
+
+warn <- function(kind, ..., variables = NULL) {
+  warning(new_condition("warning", kind, paste0(...), variables))
+}
+
+bad_input <- function(..., variables = NULL) {
+  abort("bad_input", ..., variables = variables)
+}
+
+new_condition <- function(severity, kind, message, variables) {
+  structure(
+    list(message = message, call = NULL, variables = variables),
+    class = c(paste0("closedform_", c(kind, severity)), severity, "condition")
+  )
+}

@@ -1,0 +1,75 @@
+# Checks of arguments, and small helpers that base R lacks.
+
+`%||%` <- function(x, otherwise) if (is.null(x)) otherwise else x
+
+is_number <- function(x) is.numeric(x) && length(x) == 1L && is.finite(x)
+
+is_string <- function(x) is.character(x) && length(x) == 1L && !is.na(x)
+
+check_flag <- function(x, name = deparse(substitute(x))) {
+  if (!isTRUE(x) && !isFALSE(x)) {
+    bad_input("`", name, "` must be TRUE or FALSE.")
+  }
+}
+
+check_count <- function(x, least = 1, name = deparse(substitute(x))) {
+  if (!is_number(x) || x != round(x) || x < least) {
+    bad_input("`", name, "` must be a whole number, ", least, " or more.")
+  }
+}
+
+check_level <- function(x, name = deparse(substitute(x))) {
+  if (!is_number(x) || x <= 0 || x >= 1) {
+    bad_input("`", name, "` must be a number between 0 and 1.")
+  }
+}
+
+# As `match.arg()`: the whole of `choices` stands for its first, and a choice may be abbreviated.
+match_choice <- function(x, choices, name = deparse(substitute(x))) {
+  if (identical(x, choices)) {
+    return(choices[1L])
+  }
+  chosen <- if (is_string(x)) pmatch(x, choices) else NA
+  if (is.na(chosen)) {
+    bad_input("`", name, "` must be ", join_words(dQuote(choices, FALSE), "or"), ".")
+  }
+  choices[chosen]
+}
+
+# The positions of `wanted` among `known`, or an error that suggests the nearest name.
+match_names <- function(wanted, known, where = "the data", what = "variable") {
+  positions <- match(wanted, known)
+  if (anyNA(positions)) {
+    unknown <- unique(wanted[is.na(positions)])
+    nearest <- nearest_name(unknown[1L], known)
+    bad_input(
+      "There is no ", what, " ", format_names(unknown, "or"), " in ", where, ". ",
+      if (length(nearest)) {
+        paste0("Did you mean ", format_names(nearest), "?")
+      } else if (length(known)) {
+        paste0("Choose from ", format_names(known), ".")
+      },
+      variables = unknown
+    )
+  }
+  positions
+}
+
+nearest_name <- function(name, known) {
+  known <- known[!is.na(known) & validEnc(known)]
+  if (is.na(name) || !validEnc(name) || !length(known)) {
+    return(NULL)
+  }
+  distance <- utils::adist(name, known, ignore.case = TRUE)[1L, ]
+  near <- distance <= nchar(name) / 2 | nchar(name) > 2L & grepl(name, known, fixed = TRUE)
+  known[near][which.min(distance[near])]
+}
+
+check_limit <- function(size, limit, what, unit, remedy) {
+  if (size > limit) {
+    abort(
+      "too_large", what, ": ", format_count(size), " ", unit, ", and the limit is ",
+      format_count(limit), ". ", remedy, " See `?closedform_limits`."
+    )
+  }
+}

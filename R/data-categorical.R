@@ -1,0 +1,90 @@
+# Categorical data: the `variables`, their `levels`, and either a `table` of counts or `columns` of
+# codes with optional `weights`. Any code outside the levels is missing; `level_codes()` shows it
+# as NA. A factor is not copied.
+
+# `named` are the variables that the user asked for by name. `sets` are the margins that the
+# caller needs, for a source that cannot hand over its rows.
+categorical_data <- function(source, variables, named = variables, na.action = NULL, sets = NULL) {
+  UseMethod("categorical_data")
+}
+
+#' @export
+categorical_data.default <- function(source, variables, named = variables, na.action = NULL,
+                                     sets = NULL) {
+  check_selection(source, variables)
+  data <- if (is.null(source$table)) {
+    categorical_cases(source, variables, named)
+  } else {
+    categorical_table(source, variables)
+  }
+  if (!is.null(na.action) && is.null(data$table)) {
+    data <- apply_na_action(data, code_columns(data), na.action)
+  }
+  data
+}
+
+categorical_cases <- function(source, variables, named) {
+  if (is.null(source$counted)) {
+    check_unused_counts(source, named)
+  }
+  columns <- source_columns(source, variables)
+  data <- encode_categories(columns, counted = !is.null(source$weights))
+  data$weights <- source$weights
+  unnamed <- variables[!variables %in% named]
+  if (length(unnamed)) {
+    check_unnamed_categories(data, columns, unnamed, source$rows)
+  }
+  empty <- variables[lengths(data$levels) == 0L]
+  if (length(empty)) {
+    bad_input(
+      format_names(empty), ": no value is observed. Leave out what is empty.",
+      variables = empty
+    )
+  }
+  data
+}
+
+categorical_table <- function(source, variables) {
+  data <- list(variables = source$variables, levels = source$levels, table = source$table)
+  if (!identical(variables, source$variables)) {
+    positions <- match(variables, source$variables)
+    table <- rust(wrap__count_margins, data, list(positions), variables = data$variables)[[1L]]
+    if (is.unsorted(positions)) {
+      table <- c(aperm(array(table, lengths(data$levels)[sort(positions)]), rank(positions)))
+    }
+    data <- list(variables = variables, levels = source$levels[positions], table = table)
+  }
+  labels <- unlist(data$levels, use.names = FALSE)
+  repeats <- anyDuplicated.default(labels) && any(vapply(data$levels, anyDuplicated, 0L) > 0L)
+  if (!repeats && !any_suspect_labels(labels)) {
+    return(data)
+  }
+  # Levels that merge, or that stand for missing values, are read as they are in a data frame.
+  cases <- table_as_cases(data)
+  as_factor <- function(codes, levels) {
+    structure(codes, levels = levels, class = c(if (source$literal) "AsIs", "factor"))
+  }
+  cleaned <- encode_categories(Map(as_factor, cases$columns, data$levels), counted = TRUE)
+  if (identical(cleaned$levels, data$levels)) data else c(cleaned, cases["weights"])
+}
+
+# A row for each occupied cell.
+table_as_cases <- function(data) {
+  cells <- which(data$table > 0)
+  codes <- arrayInd(cells, lengths(data$levels))
+  columns <- lapply(seq_along(data$levels), function(j) as.integer(codes[, j]))
+  list(
+    variables = data$variables, levels = data$levels,
+    columns = `names<-`(columns, data$variables), weights = data$table[cells]
+  )
+}
+
+level_codes <- function(data, variable) {
+  codes <- as.integer(data$columns[[variable]])
+  codes[codes == 0L] <- NA
+  codes
+}
+
+code_columns <- function(data) {
+  `names<-`(lapply(seq_along(data$columns), level_codes, data = data), data$variables)
+}

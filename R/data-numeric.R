@@ -1,0 +1,98 @@
+# Numeric data: the `variables`, their `columns` (a list, or one matrix) and optional `weights`.
+# Plain numbers are not copied.
+
+# `named` are the variables that the user asked for by name.
+numeric_data <- function(source, variables, named = character(), na.action = NULL) {
+  UseMethod("numeric_data")
+}
+
+#' @export
+numeric_data.default <- function(source, variables, named = character(), na.action = NULL) {
+  check_selection(source, variables)
+  whole_matrix <- !is.null(source$matrix) && identical(variables, source$variables)
+  if (whole_matrix && is.null(na.action)) {
+    start <- source
+    start$matrix <- utils::head(source$matrix, 1000L)
+    columns <- source_columns(start, variables)
+    data <- list(variables = variables, columns = source$matrix)
+  } else {
+    columns <- source_columns(source, variables)
+    plain <- vapply(columns, function(x) is.numeric(x) && !is.object(x), NA, USE.NAMES = FALSE)
+    data <- list(variables = variables, columns = columns)
+    data$columns[!plain] <- Map(numeric_values, columns[!plain], variables[!plain])
+    data$weights <- source$weights
+  }
+  if (!all(variables %in% named)) {
+    check_numeric_identifiers(columns[!variables %in% named])
+  }
+  if (is.null(na.action)) data else apply_na_action(data, data$columns, na.action)
+}
+
+numeric_values <- function(column, name) {
+  if (inherits(column, "integer64")) {
+    return(as.double(as_integer64(column)))
+  }
+  if (inherits(column, "haven_labelled") && !is.character(column)) {
+    return(blank_user_missing(column, column))
+  }
+  if (is.numeric(column)) {
+    return(column)
+  }
+  if (all(is_blank(column))) {
+    return(rep(NA_real_, length(column)))
+  }
+  if (looks_numeric(column)) {
+    refuse_numbers_as_text(column, name)
+  }
+  bad_column(
+    name, "is not numeric, but of class `", setdiff(c(class(column), typeof(column)), "AsIs")[1L],
+    "`. Leave it out, convert it with `as.numeric()`, give it in `covariates`, or use ",
+    "`family = \"categorical\"` or `\"mixed\"`."
+  )
+}
+
+# A column read back from a file has its class, but bit64's methods may not be loaded.
+as_integer64 <- function(values) {
+  if (!requireNamespace("bit64", quietly = TRUE)) {
+    bad_input("Install the bit64 package to read `integer64` columns.")
+  }
+  structure(as.vector(unclass(values)), class = "integer64")
+}
+
+# Sets to NA the `values` that a labelled column declares missing.
+blank_user_missing <- function(values, column) {
+  codes <- attr(column, "na_values")
+  range <- attr(column, "na_range")
+  if (is.null(codes) && is.null(range)) {
+    return(values)
+  }
+  values <- as.vector(unclass(values))
+  values[values %in% codes] <- NA
+  if (!is.null(range)) {
+    values[which(values >= range[1L] & values <= range[2L])] <- NA
+  }
+  values
+}
+
+# One column, as a plain vector.
+numeric_column <- function(data, j) {
+  if (is.matrix(data$columns)) data$columns[, j] else as.vector(unclass(data$columns[[j]]))
+}
+
+# Data of any type, in a form that tells only which values are missing.
+pattern_data <- function(source) UseMethod("pattern_data")
+
+#' @export
+pattern_data.default <- function(source) {
+  check_selection(source, source$variables)
+  if (!is.null(source$table)) {
+    cases <- categorical_data(source, source$variables)
+    cases <- if (is.null(cases$table)) cases else table_as_cases(cases)
+    return(list(variables = cases$variables, columns = code_columns(cases), weights = cases$weights))
+  }
+  columns <- source_columns(source, source$variables)
+  numeric <- vapply(columns, function(x) is.numeric(x) || inherits(x, "integer64"), NA)
+  columns[numeric] <- Map(numeric_values, columns[numeric], names(columns)[numeric])
+  columns[!numeric] <- code_columns(encode_categories(columns[!numeric], strict = FALSE))
+  list(variables = source$variables, columns = columns, weights = source$weights)
+}

@@ -1,0 +1,296 @@
+#' The data that functions take
+#'
+#' Every function reads its data in the same way. An ordinary form gives the same result as the
+#' clean one. An ambiguous one is an error that names the column, the cause and the remedy.
+#'
+#' @section Containers:
+#' Data frames, tibbles (groups are ignored), data.tables, matrices, tables, `xtabs`, `ftable`s
+#' and arrays. Dimensions without names are `Var1`, `Var2` and so on, and a model may call them
+#' `1`, `2` or `A`, `B`. For a categorical model, a numeric matrix is a two-way table if it has
+#' fewer than 20 rows or named dimensions, and cases if it is longer and has column names only. If
+#' it could be either, say which with `as.table()` or `as.data.frame()`.
+#'
+#' @section Weights:
+#' Weights are frequencies: a row of weight 2 counts as two cases. They may be fractional, and
+#' cells may be repeated or absent. They come from `weights`, from the left side of the formula, or
+#' else from a numeric column `Freq`. If each row of categorical data is a different cell and a
+#' column has a name such as `n` or `count`, say what it is with `weights = n` or `weights = 1`.
+#'
+#' @section Columns:
+#' The family is never guessed.
+#' * Categories are factors, strings, logicals, dates, labelled columns, and whole numbers with few
+#'   values. Levels that do not occur have no parameters. Spaces around a level are dropped, and
+#'   one word in two encodings is one level.
+#' * Measurements are numbers, including `integer64`, labelled and `scale()` columns.
+#' * Missing are `NA`, `NaN`, an `NA` level, blank strings and the user-defined missing values of
+#'   labelled columns. Rows with nothing observed are not counted.
+#'
+#' @section Slips of reading a file:
+#' An empty last column with a made-up name, such as `X`, is dropped. These are errors:
+#' * numbers that were read as text, and a level `"."`;
+#' * levels that differ only by case, and a column that is blank but for one value;
+#' * a column of identifiers or row numbers, unless the model names it;
+#' * two columns with one name, and text that is not valid in its encoding.
+#'
+#' Wrap a column or a table in [I()] to have its values taken as they stand: for genotypes `Aa`
+#' and `aa`, say.
+#'
+#' @name closedform_data
+#' @param weights Frequency weights: a column of `data`, bare or quoted, or a vector.
+#' @param na.action `NULL` uses incomplete rows, assuming that values are missing at random.
+#'   `na.omit` drops them, and the fit says how many.
+#' @examples
+#' counts <- as.data.frame(UCBAdmissions)
+#' decomposable_mle(~ Admit * Dept + Gender * Dept, counts)
+#'
+#' typed <- data.frame(smoker = c("yes", "Yes", "no"), sex = c("f", "m", "f"))
+#' try(decomposable_mle(~ smoker * sex, typed))
+NULL
+
+# Opens a container without reading its values. The source has the `variables` on offer, and
+# `columns` and `weights`, a numeric `matrix`, or a `table`. `weights` is an expression.
+open_data <- function(data, family, weights = NULL, env = NULL, counts = NULL) {
+  if (missing(data)) {
+    bad_input("`data` is missing. Give a data frame, a matrix or a table.")
+  }
+  UseMethod("open_data")
+}
+
+#' @export
+open_data.default <- function(data, family, weights = NULL, env = NULL, counts = NULL) {
+  if (inherits(data, "ftable")) {
+    data <- as.table(data)
+  }
+  if (is_table(data, family)) {
+    return(open_table(data, family, eval_weights(weights, NULL, env)))
+  }
+  if (is.matrix(data) && is.atomic(data)) {
+    return(open_matrix(data, family, weights, env, counts))
+  }
+  if (!is.list(data) || is.object(data) && !is.data.frame(data)) {
+    bad_input("`data` must be a data frame, a matrix or a table, not ", describe_class(data), ".")
+  }
+  open_columns(.subset(data, seq_along(data)), weights, env, counts)
+}
+
+is_table <- function(data, family) {
+  if (inherits(data, "table")) {
+    return(TRUE)
+  }
+  if (!is.array(data) || !is.numeric(data)) {
+    return(FALSE)
+  }
+  length(dim(data)) != 2L || family == "categorical" && is_two_way_table(data)
+}
+
+is_two_way_table <- function(matrix) {
+  if (any(nzchar(names(dimnames(matrix))))) {
+    return(TRUE)
+  }
+  long <- nrow(matrix) >= 20L
+  headed <- !is.null(colnames(matrix)) && is.null(rownames(matrix))
+  if (long != headed) {
+    bad_input(
+      "This matrix could be a two-way table of counts, or have a row for each case. Say which, ",
+      "with `as.table()` or `as.data.frame()`."
+    )
+  }
+  !long
+}
+
+open_table <- function(table, family, weights) {
+  if (family %in% c("gaussian", "mixed")) {
+    bad_input(
+      "A table holds categorical data. Use `family = \"categorical\"`, or give a data frame."
+    )
+  }
+  if (!is.null(weights)) {
+    bad_input("A table holds its own counts, so it takes no `weights`.")
+  }
+  extents <- dim(table)
+  levels <- dimnames(table) %||% vector("list", length(extents))
+  for (j in which(lengths(levels) == 0L)) {
+    levels[[j]] <- as.character(seq_len(extents[j]))
+  }
+  names(levels) <- fill_names(names(levels), length(levels), "Var")
+  list(
+    variables = names(levels), levels = levels, literal = inherits(table, "AsIs"),
+    table = check_weights(table, "The table's counts")
+  )
+}
+
+# A numeric matrix is read where it lies, unless a column of it holds the weights.
+open_matrix <- function(matrix, family, weights, env, counts) {
+  names <- fill_names(colnames(matrix), ncol(matrix), "V")
+  source <- list(variables = names, matrix = matrix, rows = nrow(matrix))
+  plain <- is.null(weights) && is.null(counts) && !"Freq" %in% names
+  if (plain && family == "gaussian" && is.numeric(matrix) && !is.object(matrix)) {
+    return(source)
+  }
+  open_columns(source_columns(source, names), weights, env, counts)
+}
+
+open_columns <- function(columns, weights, env, counts) {
+  columns <- drop_empty_tail(columns)
+  names(columns) <- fill_names(names(columns), length(columns), "V")
+  if (!length(columns)) {
+    bad_input("The data have no variables.")
+  }
+  source <- list(columns = columns, rows = NROW(columns[[1L]]))
+  value <- eval_weights(weights, columns, env)
+  if (!is.null(counts) && !is.null(value)) {
+    bad_input("Give the counts once: on the left of the formula, or as `weights`.")
+  }
+  column <- counts %||% weights_column(weights, value, columns)
+  if (!is.null(column)) {
+    value <- numeric_values(columns[[match_names(column, names(columns), what = "column")]], column)
+  }
+  if (!is.null(value)) {
+    source$weights <- row_weights(value, column, source)
+    source$counted <- TRUE
+  }
+  is_freq <- names(columns) == "Freq" & is.numeric(columns[["Freq"]])
+  source$variables <- names(columns)[!names(columns) %in% column & !is_freq]
+  source
+}
+
+eval_weights <- function(weights, columns, env) {
+  if (!is.language(weights)) {
+    return(weights)
+  }
+  tryCatch(eval(weights, columns, env), error = function(error) {
+    if (is.name(weights) && !exists(as.character(weights), env)) {
+      match_names(as.character(weights), names(columns), what = "column")
+    }
+    bad_input("`weights` cannot be evaluated: ", conditionMessage(error))
+  })
+}
+
+# The name of the column that holds the weights, which is then no variable.
+weights_column <- function(weights, value, columns) {
+  if (is.null(value)) {
+    return(if (looks_numeric(columns[["Freq"]])) "Freq")
+  }
+  if (is.name(weights) && as.character(weights) %in% names(columns)) {
+    return(as.character(weights))
+  }
+  if (is_string(value)) {
+    return(value)
+  }
+  if (operator_of(weights) %in% c("$", "[[")) {
+    Find(function(name) identical(columns[[name]], value), rev(names(columns)))
+  }
+}
+
+row_weights <- function(weights, column, source) {
+  what <- if (is.null(column)) "`weights`" else paste("The counts in", format_names(column))
+  if (!is.numeric(weights) || !length(weights) %in% c(1L, source$rows)) {
+    bad_input(what, " must be numbers, one for each of the ", source$rows, " rows.")
+  }
+  weights <- numeric_values(weights, "weights")
+  if (length(weights) == 1L) {
+    if (identical(as.double(weights), 1)) {
+      return(NULL)
+    }
+    weights <- rep(weights, source$rows)
+  }
+  if (anyNA(weights)) {
+    unknown <- which(is.na(weights))
+    weights[unknown[are_empty_rows(source$columns, unknown)]] <- 0
+  }
+  check_weights(weights, what)
+}
+
+check_weights <- function(weights, what) {
+  if (!is.numeric(weights)) {
+    bad_input(what, " must be numbers.")
+  }
+  weights <- as.double(weights)
+  if (length(weights) && !isTRUE(min(weights) >= 0 && sum(weights) < Inf)) {
+    first <- which(!is.finite(weights) | weights < 0 | weights == max(weights))
+    first <- first[order(is.finite(weights[first]) & weights[first] >= 0)][1L]
+    bad_input(
+      what, " must be finite and not negative, but number ", first, " is ", weights[first],
+      ". Correct it, or use 0 for what was not seen."
+    )
+  }
+  weights
+}
+
+fill_names <- function(names, count, stem) {
+  names <- names %||% character(count)
+  blank <- is.na(names) | !nzchar(names)
+  if (any(blank)) {
+    names[blank] <- paste0(stem, which(blank))
+  }
+  names
+}
+
+# The columns for `variables`, each checked to be one plain vector of the data's length.
+source_columns <- function(source, variables) {
+  if (!is.null(source$matrix)) {
+    columns <- lapply(match(variables, source$variables), function(j) source$matrix[, j])
+    return(`names<-`(columns, variables))
+  }
+  columns <- source$columns[match(variables, names(source$columns))]
+  for (j in which(lengths(columns, FALSE) != source$rows | !vapply(columns, is.atomic, NA))) {
+    if (!inherits(columns[[j]], "POSIXlt")) {
+      bad_input(
+        format_names(variables[j]), " must be one value for each row, not a list, a matrix or ",
+        "a vector of another length. Split it into plain columns, or leave it out.",
+        variables = variables[j]
+      )
+    }
+    columns[[j]] <- as.POSIXct(columns[[j]])
+  }
+  columns
+}
+
+check_selection <- function(source, variables) {
+  if (anyDuplicated(source$variables)) {
+    twice <- intersect(source$variables[duplicated(source$variables)], variables)
+    if (length(twice)) {
+      bad_input(
+        "The data have more than one variable named ", format_names(twice), ". Rename or drop ",
+        "the others.",
+        variables = twice
+      )
+    }
+  }
+  if (!length(variables)) {
+    bad_input("The data have no variables but the counts.")
+  }
+  if (identical(source$rows, 0L) || !is.null(source$table) && !length(source$table)) {
+    bad_input("The data have no rows.")
+  }
+}
+
+# The rows that `na.action` drops from columns in which every missing value is NA.
+omitted_rows <- function(columns, na.action) {
+  frame <- structure(columns, class = "data.frame", row.names = seq_along(columns[[1L]]))
+  if (is_string(na.action)) {
+    na.action <- get0(na.action, asNamespace("stats"), mode = "function")
+  }
+  if (!is.function(na.action)) {
+    bad_input("`na.action` must be NULL, or a function such as `na.omit`.")
+  }
+  kept <- tryCatch(na.action(frame), error = function(error) {
+    incomplete <- names(columns)[vapply(columns, anyNA, NA)]
+    bad_input(
+      "`na.action` refused the data, in which ", format_names(incomplete), " have missing values.",
+      variables = incomplete
+    )
+  })
+  setdiff(attr(frame, "row.names"), attr(kept, "row.names"))
+}
+
+# Omitted rows get weight 0, so that row numbers keep their meaning.
+apply_na_action <- function(data, columns, na.action) {
+  rows <- omitted_rows(columns, na.action)
+  if (length(rows)) {
+    data$weights <- data$weights %||% rep(1, length(columns[[1L]]))
+    data$omitted <- sum(data$weights[rows[!are_empty_rows(columns, rows)]])
+    data$weights[rows] <- 0
+  }
+  data
+}

@@ -1,0 +1,77 @@
+#' Methods that every fit has
+#'
+#' A fit is a plain list. It holds its data, without copying them, and never evaluates its call
+#' again, so it can be saved with [saveRDS()] and used where the data are gone.
+#'
+#' @param object A fit.
+#' @param ... Not used.
+#' @return `logLik()` gives \eqn{\sum n \log p} for categorical data, with no multinomial
+#'   coefficient, and the full density for normal data. Its `df` counts the free parameters, over
+#'   the levels that occur. [AIC()] and [BIC()] follow from it. `nobs()` counts cases: the sum of
+#'   the weights of the rows in which anything is observed.
+#' @name closedform_fit
+#' @examples
+#' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
+#' logLik(fit)
+#' BIC(fit)
+NULL
+
+# Raise this when a field changes its meaning, and migrate older fits in `check_fit()`.
+fit_format <- 1L
+
+new_fit <- function(fields, class, data, call) {
+  fields$converged <- fields$converged %||% TRUE
+  fields$iterations <- fields$iterations %||% 0L
+  fields <- c(fields, list(variables = data$variables, data = data, call = call, format = fit_format))
+  `class<-`(fields, c(class, "closedform_fit"))
+}
+
+check_fit <- function(fit, class = "closedform_fit", what = "a fit from this package") {
+  if (!inherits(fit, class)) {
+    bad_input("`fit` must be ", what, ", not ", describe_class(fit), ".")
+  }
+  if (is_number(fit[["format"]]) && fit$format > fit_format) {
+    bad_input("This fit was saved by a later version of closedform. Update the package.")
+  }
+  numbers <- c("format", "loglik", "df", "nobs")
+  intact <- function(x) is.numeric(x) && length(x) == 1L
+  if (!all(vapply(fit[numbers], intact, NA)) || !is.character(fit[["variables"]])) {
+    bad_input("The object has been changed or damaged (a field is missing). Make it again.")
+  }
+  fit
+}
+
+#' @rdname closedform_fit
+#' @export
+logLik.closedform_fit <- function(object, ...) {
+  check_fit(object)
+  structure(object$loglik, df = object$df, nobs = object$nobs, class = "logLik")
+}
+
+#' @rdname closedform_fit
+#' @export
+nobs.closedform_fit <- function(object, ...) check_fit(object)$nobs
+
+cat_heading <- function(fit, title, kind, variables = fit$variables) {
+  cat_text(title, " of ", count_of(length(variables), paste(kind, "variable")))
+  omitted <- fit$data[["omitted"]] %||% 0
+  incomplete <- fit[["incomplete"]] %||% 0
+  cat_text(
+    count_of(fit$nobs, "case"),
+    if (incomplete > 0) paste0(", ", format_count(incomplete), " of them incomplete"),
+    if (omitted > 0) paste0("; ", count_of(omitted, "incomplete case"), " dropped")
+  )
+  cat("\n")
+}
+
+cat_criteria <- function(fit) {
+  cat_text(
+    "Log-likelihood ", format_number(fit$loglik), " with ", count_of(fit$df, "parameter"),
+    "; AIC ", format_number(AIC(fit)), ", BIC ", format_number(BIC(fit))
+  )
+}
+
+# With df 0 there is nothing to reject.
+chi_squared_p <- function(statistic, df) {
+  if (df > 0) pchisq(statistic, df, lower.tail = FALSE) else 1
+}

@@ -1,0 +1,166 @@
+# The terms of a model formula. A term stands for itself and all that it holds, so `A*B` and `A:B`
+# are one term, and nothing expands into its lower orders.
+
+most_terms <- 2e6
+deepest_nesting <- 100L
+
+formula_terms <- function(formula, available) {
+  sum_terms(formula[[length(formula)]], available, depth = 0L)
+}
+
+# The column of counts that `Freq ~ ...` names.
+formula_counts <- function(model) {
+  if (!inherits(model, "formula") || length(model) < 3L) {
+    return(NULL)
+  }
+  if (!is.name(model[[2L]])) {
+    bad_input("The left side of a model formula must be the name of the column of counts.")
+  }
+  as.character(model[[2L]])
+}
+
+operator_of <- function(expr) {
+  if (is.call(expr) && is.name(expr[[1L]])) as.character(expr[[1L]]) else ""
+}
+
+# R nests `a + b + c` to the left. A loop unrolls that, as recursion would fail on long formulas.
+unroll <- function(expr, operators) {
+  operands <- list()
+  joins <- character()
+  while (length(expr) == 3L && any((operator <- operator_of(expr)) == operators)) {
+    operands[length(operands) + 1L] <- list(expr[[3L]])
+    joins[length(operands)] <- operator
+    expr <- expr[[2L]]
+  }
+  backwards <- length(operands) + 1L - seq_along(operands)
+  list(operands = c(list(expr), operands[backwards]), joins = c("+", joins[backwards]))
+}
+
+sum_terms <- function(expr, available, depth) {
+  if (depth > deepest_nesting) {
+    check_limit(depth, deepest_nesting, "The formula is too deep", "levels or more", "Flatten it.")
+  }
+  sum <- unroll(expr, c("+", "-"))
+  parts <- vector("list", length(sum$operands))
+  count <- 0
+  for (i in seq_along(parts)) {
+    if (sum$joins[i] == "+") {
+      parts[[i]] <- operand_terms(sum$operands[[i]], available, depth + 1L)
+      count <- check_terms(count + length(parts[[i]]))
+    } else {
+      removed <- removed_terms(sum$operands[[i]], available, depth + 1L)
+      terms <- as.list(unlist(parts, recursive = FALSE))
+      match_names(unlist(removed), c(available, unlist(terms)), "the model")
+      parts[[i]] <- Reduce(remove_term, removed, terms)
+      parts[seq_len(i - 1L)] <- list(NULL)
+    }
+  }
+  as.list(unlist(parts, recursive = FALSE))
+}
+
+operand_terms <- function(expr, available, depth) {
+  if (is.name(expr)) {
+    return(if (identical(expr, quote(.))) dot_terms(available) else list(as.character(expr)))
+  }
+  if (is_intercept(expr)) {
+    return(list())
+  }
+  inner <- function(i) sum_terms(expr[[i]], available, depth)
+  switch(paste0(operator_of(expr), length(expr)),
+    "*3" = ,
+    ":3" = ,
+    "%in%3" = product_terms(expr, available, depth),
+    "(2" = ,
+    "+2" = inner(2L),
+    "/3" = cross_terms(list(unique(unlist(inner(2L)))), inner(3L)),
+    "^3" = power_terms(inner(2L), expr[[3L]]),
+    bad_input(
+      "The model cannot hold `", substr(deparse(expr, nlines = 1L), 1L, 60L), "`. Join names ",
+      "with `+`, `*`, `:`, `^` and `-`, put odd names in backticks, and make any derived ",
+      "variable a column of the data."
+    )
+  )
+}
+
+dot_terms <- function(available) {
+  if (is.null(available)) {
+    bad_input("A `.` in a model stands for the data's variables. Name them, or give `data`.")
+  }
+  as.list(available)
+}
+
+is_intercept <- function(expr) {
+  if (is.call(expr)) identical(expr, quote(-1)) else is_number(expr) && expr %in% 0:1
+}
+
+product_terms <- function(expr, available, depth) {
+  factors <- unroll(expr, c("*", ":", "%in%"))$operands
+  if (all(vapply(factors, is.name, NA))) {
+    names <- vapply(factors, as.character, "")
+    if (!any(names == ".")) {
+      return(list(names))
+    }
+  }
+  Reduce(cross_terms, lapply(factors, sum_terms, available, depth))
+}
+
+cross_terms <- function(left, right) {
+  if (!length(left) || !length(right)) {
+    return(c(left, right))
+  }
+  check_terms(as.double(length(left)) * length(right))
+  unique(.mapply(union, list(rep(left, each = length(right)), right), NULL))
+}
+
+power_terms <- function(terms, power) {
+  terms <- unique(terms)
+  if (identical(power, quote(.))) {
+    power <- max(1L, length(terms))
+  }
+  if (!is_number(power) || power < 1 || power != round(power)) {
+    bad_input("A power in a model formula must be a whole number, 1 or more, or `.`.")
+  }
+  if (power >= length(terms)) {
+    return(list(unique(unlist(terms))))
+  }
+  count <- check_terms(choose(length(terms), power))
+  check_limit(count * power, 10 * most_terms, "The formula is too long", "names", "Lower its power.")
+  if (all(lengths(terms) == 1L)) {
+    return(utils::combn(unlist(terms), power, simplify = FALSE))
+  }
+  utils::combn(terms, power, function(chosen) unique(unlist(chosen)), simplify = FALSE)
+}
+
+# To take away `A*B` is to take away `A` and `B`, as in any R formula.
+removed_terms <- function(expr, available, depth) {
+  if (operator_of(expr) == "(" && depth <= deepest_nesting) {
+    operands <- unroll(expr[[2L]], "+")$operands
+    return(unlist(lapply(operands, removed_terms, available, depth + 1L), recursive = FALSE))
+  }
+  if (operator_of(expr) == "^") {
+    return(removed_terms(expr[[2L]], available, depth + 1L))
+  }
+  unlist(lapply(unroll(expr, "*")$operands, sum_terms, available, depth), recursive = FALSE)
+}
+
+# A term goes with all that hold it, so that the model stays hierarchical.
+remove_term <- function(terms, removed) {
+  removed <- unique(removed)
+  terms <- lapply(terms, unique)
+  owner <- rep.int(seq_along(terms), lengths(terms))
+  holds <- tabulate(owner[unlist(terms) %in% removed], length(terms)) == length(removed)
+  check_terms(sum(!holds) + sum(holds) * length(removed))
+  without <- function(term) lapply(rev(removed), function(name) term[term != name])
+  pieces <- lapply(terms, list)
+  pieces[holds] <- lapply(terms[holds], without)
+  terms <- as.list(unlist(pieces, recursive = FALSE))
+  terms <- terms[lengths(terms) > 0L]
+  if (length(terms)) maximal_sets(terms, unique(unlist(terms))) else terms
+}
+
+check_terms <- function(count) {
+  if (count > most_terms) {
+    check_limit(count, most_terms, "The formula is too large", "terms", "Use a sparser model.")
+  }
+  count
+}

@@ -1,0 +1,168 @@
+#' A model's generating class and graph
+#'
+#' A hierarchical model is given by its generators, the largest sets of variables that interact.
+#' Its graph joins the variables that share a generator. The model is *graphical* if its generators
+#' are exactly the cliques of its graph, and *decomposable* if it is graphical and every cycle of
+#' four or more variables has a chord.
+#'
+#' @section Model notation:
+#' Every function takes a model in any of these forms.
+#'
+#' * A formula. `~ A*B + B*C` and `~ A:B + B:C` are the same model. `~ (A + B + C)^2` has all
+#'   two-way terms. With data, `.` is every variable: `~ .` is independence, and `~ .^.` is
+#'   saturated. `- A:B` takes away that term and all that hold it. `Freq ~ ...` names the counts.
+#' * A list of character vectors, or of positions as [loglin()] takes.
+#' * Brackets: `"[12][23]"`, `"[AB][BC]"` or `"[Admit,Dept][Gender,Dept]"`. If no bracket holds a
+#'   comma, each character is a variable, unless the brackets hold names from the data or words
+#'   such as `Admit` and `X1`. With data, numbers that are not names are positions.
+#' * An adjacency matrix or an undirected igraph graph, which stands for its cliques.
+#' * A `model_graph`, a [decomposition()] or a fit.
+#'
+#' A model is about the variables that it names. Any others in the data are summed out.
+#'
+#' @param model A model, in any notation: see [model_graph()].
+#' @param data Optional data, or the names of their variables, to give a meaning to `.` and to
+#'   positions.
+#' @param x A `model_graph`.
+#' @param ... Not used.
+#' @return `model_graph()` returns a list with the `variables` and the `generators`. It converts
+#'   with [formula()], [as.matrix()] (the adjacency matrix) and `igraph::as.igraph()`.
+#'   `is_graphical()` and `is_decomposable()` return `TRUE` or `FALSE`.
+#' @references Lauritzen, S. L. (1996). *Graphical Models*. Oxford University Press.
+#'
+#'   Tarjan, R. E. and Yannakakis, M. (1984). Simple linear-time algorithms to test chordality of
+#'   graphs, test acyclicity of hypergraphs, and selectively reduce acyclic hypergraphs. *SIAM
+#'   Journal on Computing*, 13, 566--579.
+#' @examples
+#' model_graph(~ Admit * Dept + Gender * Dept)
+#' model_graph("[126][234][45][56]")
+#'
+#' # The graph is a triangle, but the triangle is no generator.
+#' is_graphical("[12][13][23]")
+#' is_decomposable("[12][26][235][345]")
+#' @export
+model_graph <- function(model, data = NULL) {
+  if (is.null(data)) {
+    return(as_model(model))
+  }
+  if (is.character(data) && is.null(dim(data))) {
+    return(as_model(model, data))
+  }
+  as_model(model, open_data(data, "categorical", counts = formula_counts(model))$variables)
+}
+
+# With `available`, the model's variables come in the data's order.
+as_model <- function(model, available = NULL) {
+  terms <- model_terms(model, available)
+  variables <- unique.default(unlist(terms))
+  if (is.null(available)) {
+    variables <- own_order(model, variables)
+  } else {
+    if (anyNA(match(variables, available))) {
+      terms <- resolve_positions(terms, variables, available)
+    }
+    variables <- available[available %in% unlist(terms)]
+  }
+  new_model_graph(variables, maximal_sets(terms, variables))
+}
+
+new_model_graph <- function(variables, generators) {
+  `class<-`(list(variables = variables, generators = generators), "model_graph")
+}
+
+# A graph keeps the order of its vertices, and numbers are put in theirs.
+own_order <- function(model, variables) {
+  order <- if (inherits(model, "igraph")) {
+    igraph::vertex_attr(model, "name")
+  } else if (inherits(model, c("model_graph", "closedform_fit"))) {
+    model[["variables"]]
+  } else {
+    colnames(model) %||% rownames(model)
+  }
+  if (length(order) && setequal(order, variables)) {
+    return(as.character(order))
+  }
+  if (all(grepl("^[0-9]+$", variables))) variables[order(as.double(variables))] else variables
+}
+
+# "[12][23]" counts the data's variables, as "[AB][BC]" does where they have no names.
+resolve_positions <- function(terms, variables, available) {
+  unnamed <- identical(available, paste0("Var", seq_along(available)))
+  for (aliases in c(list(seq_along(available)), if (unnamed) list(LETTERS[seq_along(available)]))) {
+    if (all(variables %in% aliases)) {
+      return(name_sets(position_sets(terms, aliases), available))
+    }
+  }
+  match_names(variables, available)
+}
+
+encode_model <- function(model) encode_sets(model$generators, model$variables)
+
+# A matrix with a row for each edge, holding the positions of its ends.
+model_edges <- function(model) do.call(cbind, rust(wrap__class_edges, encode_model(model)))
+
+#' @rdname model_graph
+#' @export
+is_graphical <- function(model) rust(wrap__class_is_graphical, encode_model(as_model(model)))
+
+#' @rdname model_graph
+#' @export
+is_decomposable <- function(model) rust(wrap__class_is_decomposable, encode_model(as_model(model)))
+
+# The members of each set, run together if every variable is one character.
+format_terms <- function(sets, variables) {
+  separator <- if (all(nchar(variables, allowNA = TRUE) %in% 1L)) "" else ","
+  vapply(sets, format_members, "", most = if (nzchar(separator)) 12L else 62L, separator)
+}
+
+format_generators <- function(model, most = 20L) {
+  shown <- format_terms(utils::head(model$generators, most), model$variables)
+  shorten(paste0("[", shown, "]"), most, length(model$generators))
+}
+
+#' @rdname model_graph
+#' @export
+print.model_graph <- function(x, ...) {
+  cat("Model of ", count_of(length(x$variables), "variable"), "\n", sep = "")
+  cat_field("  ", format_generators(x), separator = "")
+  verdict <- tryCatch(
+    {
+      rust(wrap__class_decompose, encode_model(x), variables = x$variables)
+      "Decomposable."
+    },
+    closedform_not_decomposable = function(refusal) {
+      if (is_graphical(x)) {
+        paste("Graphical, but not decomposable:", format_cycle(refusal$variables), "has no chord.")
+      } else {
+        paste("Not graphical: the clique", format_set(refusal$variables), "is no generator.")
+      }
+    }
+  )
+  cat_text(verdict)
+  invisible(x)
+}
+
+#' @rdname model_graph
+#' @export
+formula.model_graph <- function(x, ...) {
+  join <- function(operator, operands) Reduce(function(a, b) call(operator, a, b), operands)
+  terms <- lapply(x$generators, function(generator) join("*", lapply(generator, as.name)))
+  structure(call("~", join("+", terms)), class = "formula", .Environment = globalenv())
+}
+
+#' @rdname model_graph
+#' @export
+as.matrix.model_graph <- function(x, ...) {
+  size <- length(x$variables)
+  check_limit(size^2, 4e8, "The adjacency matrix is too large", "entries", "Use igraph.")
+  edges <- model_edges(x)
+  adjacency <- matrix(0L, size, size, dimnames = list(x$variables, x$variables))
+  adjacency[rbind(edges, edges[, 2:1])] <- 1L
+  adjacency
+}
+
+#' @exportS3Method igraph::as.igraph
+as.igraph.model_graph <- function(x, ...) { # nolint: object_name_linter.
+  graph <- igraph::make_empty_graph(length(x$variables), directed = FALSE)
+  igraph::set_vertex_attr(igraph::add_edges(graph, t(model_edges(x))), "name", value = x$variables)
+}

@@ -1,0 +1,25 @@
+# Lists of variable sets, between their names in R and their positions in Rust.
+
+encode_sets <- function(sets, variables) {
+  list(size = length(variables), sets = position_sets(sets, variables))
+}
+
+position_sets <- function(sets, variables) {
+  # One `match()` hashes the names once, which matters only when there are many.
+  if (length(sets) < 8L) {
+    return(lapply(sets, match, variables))
+  }
+  split_by_lengths(match(unlist(sets), variables), lengths(sets))
+}
+
+name_sets <- function(sets, variables) lapply(sets, function(set) variables[set])
+
+split_by_lengths <- function(x, lengths) {
+  owner <- rep.int(seq_along(lengths), lengths)
+  unname(split(x, structure(owner, levels = as.character(seq_along(lengths)), class = "factor")))
+}
+
+# The sets that lie in no other, in their order, without repeated names.
+maximal_sets <- function(sets, variables) {
+  lapply(sets[rust(wrap__class_maximal, encode_sets(sets, variables))], unique.default)
+}

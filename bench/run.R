@@ -1,0 +1,18 @@
+# Runs every benchmark, or those named on the command line, as in `make bench ROWS="1 4"`.
+library(closedform)
+source("bench/data.R")
+source("bench/measure.R")
+
+rows <- list()
+for (file in list.files("bench/rows", full.names = TRUE)) {
+  source(file)
+}
+chosen <- commandArgs(trailingOnly = TRUE)
+if (!length(chosen)) {
+  chosen <- names(rows)[order(suppressWarnings(as.integer(names(rows))))]
+}
+cat(R.version.string, "with", basename(extSoftVersion()[["BLAS"]]), "\n")
+for (name in chosen) {
+  set.seed(1)
+  rows[[name]]()
+}

@@ -1,0 +1,7 @@
+//! Reading a model: separation, collapsibility and association.
+
+use extendr_api::prelude::*;
+
+extendr_module! {
+    mod reading;
+}

@@ -1,0 +1,200 @@
+//! Incomplete numeric data, reduced pattern by pattern.
+
+use super::patterns::RowGroups;
+use super::{Cases, Moments, Numeric, Patterns};
+use crate::limits::{self, MATRIX_ENTRIES};
+use crate::runtime::pieces;
+use crate::sets::VarSet;
+use crate::{block, Block, Error, Result, Runtime};
+use rustc_hash::FxHashMap;
+use std::ops::Range;
+
+const CHUNK_ROWS: usize = 2048;
+const MOST_TASKS: usize = 16;
+
+/// A pattern with many rows is held as its moments. The rows of the others stay loose, where
+/// they lie, since their moments would take more room than they do.
+pub struct Sample<'a> {
+    /// A typical value of each variable. Moments are taken about it, so an offset costs no digits.
+    pub shift: Vec<f64>,
+    pub patterns: Patterns,
+    /// The moments of the pooled patterns, by pattern number.
+    pub pooled: Vec<(usize, Moments)>,
+    pub loose: RowGroups,
+    pub cases: Cases<'a, Numeric<'a>>,
+}
+
+impl<'a> Sample<'a> {
+    pub fn of(cases: Cases<'a, Numeric<'a>>, runtime: &Runtime) -> Result<Self> {
+        Self::pooling(cases, |rows, observed| rows >= 8 * (observed + 2), runtime)
+    }
+
+    /// Pools the patterns for which `worthwhile(rows, observed variables)` holds.
+    pub fn pooling(
+        cases: Cases<'a, Numeric<'a>>,
+        worthwhile: impl Fn(usize, usize) -> bool,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let patterns = Patterns::of(&cases, runtime)?;
+        let shift: Vec<f64> = cases.columns.iter().map(|c| typical_value(c, &cases)).collect();
+        let (pooled, others): (Vec<usize>, Vec<usize>) = (0..patterns.count())
+            .filter(|&pattern| patterns.observed_count(pattern) > 0)
+            .partition(|&pattern| {
+                worthwhile(patterns.rows[pattern], patterns.observed_count(pattern))
+            });
+        let loose = match others.is_empty() {
+            true => RowGroups::default(),
+            false => patterns.group_rows(0..cases.rows, membership(&others, patterns.count())),
+        };
+        let mut sample = Self { shift, patterns, pooled: Vec::new(), loose, cases };
+        sample.pooled = pooled.iter().copied().zip(sample.pool(&pooled, runtime)?).collect();
+        Ok(sample)
+    }
+
+    /// A sample known only by the moments of its patterns about `shift`.
+    pub fn from_moments(shift: Vec<f64>, moments: Vec<Moments>) -> Self {
+        let list = moments.iter().map(|m| (&m.variables[..], m.rows, m.weight()));
+        let patterns = Patterns::listed(shift.len(), list);
+        let observing = moments.into_iter().enumerate().filter(|(_, m)| !m.variables.is_empty());
+        let cases = Cases { columns: Vec::new(), weights: None, rows: 0 };
+        Self { shift, patterns, pooled: observing.collect(), loose: RowGroups::default(), cases }
+    }
+
+    /// The number of variables.
+    pub fn size(&self) -> usize {
+        self.shift.len()
+    }
+
+    fn pool(&self, pooled: &[usize], runtime: &Runtime) -> Result<Vec<Moments>> {
+        if pooled.is_empty() {
+            return Ok(Vec::new());
+        }
+        let entries = matrix_entries(pooled.iter().map(|&p| self.patterns.observed_count(p)))?;
+        // Each share of the rows has its own copy of the moments.
+        let tasks = ((self.cases.values() / 16.0 / entries) as usize).clamp(2, MOST_TASKS);
+        let shares = pieces(0..self.cases.rows, self.cases.rows.div_ceil(tasks).max(256));
+        let work = self.cases.values() * (1.0 + self.size() as f64 / 8.0);
+        let shares = runtime.map(shares, work, |rows| self.pool_rows(pooled, rows, runtime))?;
+        let merge = |mut sums: Vec<Moments>, share: Vec<Moments>| {
+            sums.iter_mut().zip(&share).for_each(|(sum, part)| sum.absorb(part));
+            sums
+        };
+        Ok(shares.into_iter().reduce(merge).unwrap_or_default())
+    }
+
+    /// Sorts each chunk of rows by pattern while it is in cache, then takes one product a pattern.
+    fn pool_rows(
+        &self,
+        pooled: &[usize],
+        rows: Range<usize>,
+        runtime: &Runtime,
+    ) -> Result<Vec<Moments>> {
+        let mut moments: Vec<Moments> =
+            pooled.iter().map(|&pattern| Moments::zero(self.patterns.observed(pattern))).collect();
+        let is_pooled = membership(pooled, self.patterns.count());
+        let mut buffer: Vec<f64> = Vec::new();
+        for chunk in pieces(rows, CHUNK_ROWS.max(64 * pooled.len()).max(self.patterns.count())) {
+            runtime.check()?;
+            let groups = self.patterns.group_rows(chunk, &is_pooled);
+            for (sums, &pattern) in moments.iter_mut().zip(pooled) {
+                sums.add_rows(&self.cases, &self.shift, groups.of(pattern), &mut buffer);
+            }
+        }
+        Ok(moments)
+    }
+
+    /// The moments of each block's scope, over the rows that observe all of it.
+    ///
+    /// A block whose scope is another's parents takes over that block's sums, so that each row of
+    /// a monotone pattern is read once.
+    pub fn block_moments(&self, blocks: &[Block], runtime: &Runtime) -> Result<Vec<Moments>> {
+        let scopes = block::scopes(blocks);
+        let entries = matrix_entries(scopes.iter().map(Vec::len))?;
+        let by_parents: FxHashMap<&VarSet, usize> =
+            blocks.iter().enumerate().map(|(number, block)| (&block.parents, number)).collect();
+        let child =
+            |number: usize| by_parents.get(&scopes[number]).copied().filter(|&c| c > number);
+        let work = entries * (self.loose.rows.len() + self.pooled.len()) as f64;
+        let mut moments = runtime.map(0..blocks.len(), work, |number| {
+            self.moments_unless(&scopes[number], child(number).map(|c| &scopes[c][..]), runtime)
+        })?;
+        for number in (0..blocks.len()).rev() {
+            if let Some(child) = child(number) {
+                let (earlier, later) = moments.split_at_mut(child);
+                earlier[number].absorb(&later[0]);
+            }
+        }
+        check_finite(&moments)?;
+        Ok(moments)
+    }
+
+    /// The moments of `scope` over the rows that observe it, but do not observe all of `counted`.
+    fn moments_unless(
+        &self,
+        scope: &[usize],
+        counted: Option<&[usize]>,
+        runtime: &Runtime,
+    ) -> Result<Moments> {
+        let patterns = &self.patterns;
+        let (mask, counted) = (patterns.mask_of(scope), counted.map(|set| patterns.mask_of(set)));
+        let belongs = |pattern: usize| {
+            patterns.covers(pattern, &mask)
+                && !counted.as_ref().is_some_and(|c| patterns.covers(pattern, c))
+        };
+        let mut moments = Moments::zero(scope.to_vec());
+        for (_, part) in self.pooled.iter().filter(|(pattern, _)| belongs(*pattern)) {
+            moments.absorb(part);
+        }
+        if self.loose.rows.is_empty() {
+            return Ok(moments);
+        }
+        // Rows are taken in their own order, which the cache prefers to the patterns' order.
+        let wanted: Vec<bool> =
+            (0..patterns.count()).map(|p| belongs(p) && !self.loose.of(p).is_empty()).collect();
+        let (mut rows, mut buffer): (Vec<u32>, Vec<f64>) = (Vec::new(), Vec::new());
+        for chunk in pieces(0..self.cases.rows, CHUNK_ROWS) {
+            runtime.check()?;
+            rows.clear();
+            rows.extend(
+                chunk.filter(|&row| wanted[patterns.of_row[row] as usize]).map(|row| row as u32),
+            );
+            moments.add_rows(&self.cases, &self.shift, &rows, &mut buffer);
+        }
+        Ok(moments)
+    }
+}
+
+/// Fails, naming the variables, if any sum of squares is not finite.
+pub fn check_finite(moments: &[Moments]) -> Result<()> {
+    let infinite = |m: &Moments| -> VarSet {
+        let squares = m.variables.iter().zip(1..);
+        squares.filter(|&(_, i)| !m.products[(i, i)].is_finite()).map(|(&v, _)| v).collect()
+    };
+    let variables = crate::sets::collect(moments.iter().flat_map(infinite));
+    variables.is_empty().then_some(()).ok_or(Error::Infinite { variables })
+}
+
+/// The size of the moments of sets of these sizes, unless it is too great.
+fn matrix_entries(sizes: impl Iterator<Item = usize>) -> Result<f64> {
+    let entries: f64 = sizes.map(|size| (size as f64 + 1.0).powi(2)).sum();
+    MATRIX_ENTRIES.check(entries, &[])?;
+    limits::afford::<f64>(2 * entries as usize)?;
+    Ok(entries)
+}
+
+fn membership(members: &[usize], count: usize) -> impl Fn(usize) -> bool {
+    let mut marks = vec![false; count];
+    members.iter().for_each(|&member| marks[member] = true);
+    move |item| marks[item]
+}
+
+/// The median of a few values from all along the column. Being one of the values, it shifts a
+/// constant column to exactly 0.
+fn typical_value(column: &Numeric, cases: &Cases<Numeric>) -> f64 {
+    let usable =
+        |row: usize| Some(column.value(row)).filter(|x| x.is_finite() && cases.weight(row) > 0.0);
+    let stretches = pieces(0..cases.rows, cases.rows.div_ceil(15));
+    let mut values: Vec<f64> = stretches.filter_map(|mut rows| rows.find_map(usable)).collect();
+    values.sort_unstable_by(f64::total_cmp);
+    values.get(values.len() / 2).copied().unwrap_or(0.0)
+}

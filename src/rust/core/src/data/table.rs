@@ -1,0 +1,158 @@
+//! Dense tables over a few variables. The first variable varies fastest, as in an R array.
+
+use crate::error::require;
+use crate::limits::{self, TABLE_CELLS};
+use crate::sets::{self, VarSet};
+use crate::Result;
+
+/// The variables of a table, and the number of levels of each.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Shape {
+    pub variables: VarSet,
+    pub levels: Vec<usize>,
+}
+
+impl Shape {
+    /// The shape over `variables`, given the levels of all, unless it has too many cells.
+    pub fn new(variables: &[usize], all_levels: &[usize]) -> Result<Self> {
+        let levels: Vec<usize> = variables.iter().map(|&v| all_levels[v]).collect();
+        TABLE_CELLS.check(levels.iter().map(|&l| l as f64).product(), variables)?;
+        Ok(Self { variables: variables.to_vec(), levels })
+    }
+
+    pub fn cells(&self) -> usize {
+        self.levels.iter().product()
+    }
+
+    /// The shape over some of the variables.
+    pub fn restrict(&self, variables: &[usize]) -> Self {
+        let places = sets::positions(variables, &self.variables);
+        Self {
+            variables: variables.to_vec(),
+            levels: places.iter().map(|&i| self.levels[i]).collect(),
+        }
+    }
+
+    /// How far apart consecutive levels of each variable lie.
+    pub fn strides(&self) -> Vec<usize> {
+        let advance =
+            |stride: &mut usize, levels: &usize| Some(std::mem::replace(stride, *stride * levels));
+        self.levels.iter().scan(1, advance).collect()
+    }
+
+    /// Sums `cells`, which have this shape, over all but `variables`.
+    pub fn sum_onto(&self, cells: &[f64], variables: &[usize]) -> Result<Table> {
+        let mut margin = Table::filled(self.restrict(variables), 0.0)?;
+        Projection::new(self, &margin.shape).add(cells, &mut margin.cells);
+        Ok(margin)
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Table {
+    pub shape: Shape,
+    pub cells: Vec<f64>,
+}
+
+impl Table {
+    pub fn new(shape: Shape, cells: Vec<f64>) -> Result<Self> {
+        require(cells.len() == shape.cells(), "a table does not match its levels")?;
+        Ok(Self { shape, cells })
+    }
+
+    pub fn filled(shape: Shape, value: f64) -> Result<Self> {
+        Ok(Self { cells: limits::filled(value, shape.cells())?, shape })
+    }
+
+    pub fn total(&self) -> f64 {
+        self.cells.iter().sum()
+    }
+
+    pub fn sum_onto(&self, variables: &[usize]) -> Result<Self> {
+        self.shape.sum_onto(&self.cells, variables)
+    }
+
+    /// Replaces each cell by `combine` of it and the matching cell of a table over fewer variables.
+    pub fn combine(&mut self, margin: &Self, combine: impl Fn(f64, f64) -> f64) {
+        Projection::new(&self.shape, &margin.shape).combine(
+            &mut self.cells,
+            &margin.cells,
+            combine,
+        );
+    }
+
+    /// Each cell's share of its margin over `given`, with 0/0 = 0.
+    pub fn conditional(&self, given: &[usize]) -> Result<Self> {
+        limits::afford::<f64>(self.cells.len())?;
+        let mut shares = self.clone();
+        shares.combine(&self.sum_onto(given)?, ratio);
+        Ok(shares)
+    }
+
+    /// The product of two tables, over the variables of both.
+    pub fn product(&self, other: &Self, all_levels: &[usize]) -> Result<Self> {
+        let variables = sets::union(&self.shape.variables, &other.shape.variables);
+        let mut product = Self::filled(Shape::new(&variables, all_levels)?, 0.0)?;
+        product.combine(self, |_, own| own);
+        product.combine(other, |own, other| own * other);
+        Ok(product)
+    }
+}
+
+/// a / b, with 0/0 = 0.
+#[inline]
+pub fn ratio(a: f64, b: f64) -> f64 {
+    if b == 0.0 {
+        0.0
+    } else {
+        a / b
+    }
+}
+
+/// The map from a table's cells to those of a margin. A cell's place in the margin is the sum of
+/// an inner and an outer offset, so the map takes about the square root of the table's size.
+pub struct Projection {
+    inner: Vec<usize>,
+    outer: Vec<usize>,
+}
+
+impl Projection {
+    pub fn new(table: &Shape, margin: &Shape) -> Self {
+        let strides = margin.strides();
+        let inner_cells = table.cells().isqrt().max(16);
+        let (mut inner, mut outer): (Vec<usize>, Vec<usize>) = (vec![0], vec![0]);
+        for (variable, &levels) in table.variables.iter().zip(&table.levels) {
+            let stride = margin.variables.binary_search(variable).map_or(0, |i| strides[i]);
+            let offsets = if inner.len() < inner_cells { &mut inner } else { &mut outer };
+            let known = offsets.len();
+            offsets.reserve(known * levels.saturating_sub(1));
+            for level in 1..levels {
+                (0..known).for_each(|i| offsets.push(offsets[i] + level * stride));
+            }
+        }
+        Self { inner, outer }
+    }
+
+    /// The place in the margin of each cell of the table, in order.
+    pub fn places(&self) -> impl Iterator<Item = usize> + '_ {
+        self.outer.iter().flat_map(|outer| self.inner.iter().map(move |inner| outer + inner))
+    }
+
+    /// Adds each cell to its place in `margin`.
+    pub fn add(&self, cells: &[f64], margin: &mut [f64]) {
+        for (run, &outer) in cells.chunks_exact(self.inner.len()).zip(&self.outer) {
+            let margin = &mut margin[outer..];
+            run.iter().zip(&self.inner).for_each(|(cell, &inner)| margin[inner] += cell);
+        }
+    }
+
+    /// Replaces each cell by `combine` of it and the value at its place in `margin`.
+    pub fn combine(&self, cells: &mut [f64], margin: &[f64], combine: impl Fn(f64, f64) -> f64) {
+        for (run, &outer) in cells.chunks_exact_mut(self.inner.len()).zip(&self.outer) {
+            let margin = &margin[outer..];
+            for (cell, &inner) in run.iter_mut().zip(&self.inner) {
+                *cell = combine(*cell, margin[inner]);
+            }
+        }
+    }
+}

@@ -1,0 +1,3 @@
+//! Fits of categorical data.
+
+pub mod decomposable;

@@ -1,0 +1,1 @@
+//! The association of two variables, stratum by stratum.

@@ -1,0 +1,4 @@
+//! What is computed from a fit, on request.
+
+pub mod association;
+pub mod tables;

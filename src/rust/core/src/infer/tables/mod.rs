@@ -1,0 +1,3 @@
+//! Inference from fits of categorical data.
+
+pub mod full_table;

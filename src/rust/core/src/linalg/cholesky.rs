@@ -1,0 +1,132 @@
+//! Cholesky factors that say where they fail, and stay fast on thousands of rows.
+//!
+//! nalgebra factors and solves the small diagonal blocks. Its own routines are not blocked, so
+//! the rest goes through its matrix product.
+
+use super::Matrix;
+use crate::runtime::pieces;
+use crate::{Result, Runtime};
+use nalgebra::{DMatrixView, DMatrixViewMut};
+use std::ops::Range;
+
+const SMALL: usize = 32;
+const PANEL: usize = 256;
+
+/// The first column that is a linear combination of earlier ones, to within the tolerance.
+#[derive(Debug, PartialEq)]
+pub struct Dependent(pub usize);
+
+/// The lower triangular L with A = L Lᵀ.
+pub struct Cholesky(Matrix);
+
+impl Cholesky {
+    /// Factors the symmetric `matrix`, of which it reads the lower triangle. Column j is dependent
+    /// if its residual sum of squares is no more than `floors[j]`.
+    pub fn new(
+        mut matrix: Matrix,
+        floors: &[f64],
+        runtime: &Runtime,
+    ) -> Result<std::result::Result<Self, Dependent>> {
+        factor(&mut matrix, runtime)?;
+        let is_sound = |&j: &usize| matrix[(j, j)].powi(2) > floors[j].max(1e-300);
+        if let Some(column) = (0..floors.len()).find(|j| !is_sound(j)) {
+            return Ok(Err(Dependent(column)));
+        }
+        matrix.fill_upper_triangle(0.0, 1);
+        Ok(Ok(Self(matrix)))
+    }
+
+    /// Factors `matrix`, unless a pivot is no more than `tolerance` times its diagonal entry.
+    pub fn relative(
+        matrix: Matrix,
+        tolerance: f64,
+        runtime: &Runtime,
+    ) -> Result<std::result::Result<Self, Dependent>> {
+        let floors = matrix.diagonal().abs() * tolerance;
+        Self::new(matrix, floors.as_slice(), runtime)
+    }
+
+    pub fn lower(&self) -> &Matrix {
+        &self.0
+    }
+
+    pub fn log_determinant(&self) -> f64 {
+        2.0 * self.0.diagonal().iter().map(|pivot| pivot.ln()).sum::<f64>()
+    }
+
+    /// Replaces X by X L⁻ᵀ, whose rows have the inner products xᵀ A⁻¹ y.
+    pub fn whiten_rows(&self, rows: &mut Matrix, runtime: &Runtime) -> Result<()> {
+        let work = (rows.len() * self.0.nrows()) as f64 / 8.0;
+        let panels = runtime.map(pieces(0..rows.nrows(), PANEL), work, |range| {
+            let mut panel = rows.rows_range(range.clone()).clone_owned();
+            whiten(self.0.as_view(), panel.as_view_mut());
+            Ok((range, panel))
+        })?;
+        panels.into_iter().for_each(|(range, panel)| rows.rows_range_mut(range).copy_from(&panel));
+        Ok(())
+    }
+
+    /// A⁻¹.
+    pub fn inverse(&self, runtime: &Runtime) -> Result<Matrix> {
+        let mut root = Matrix::identity(self.0.nrows(), self.0.nrows());
+        self.whiten_rows(&mut root, runtime)?;
+        Ok(&root * root.transpose())
+    }
+
+    /// A⁻¹ B, for a few columns B.
+    pub fn solve(&self, mut right: Matrix) -> Matrix {
+        self.0.solve_lower_triangular_unchecked_mut(&mut right);
+        self.0.tr_solve_lower_triangular_unchecked_mut(&mut right);
+        right
+    }
+}
+
+/// A pivot that is not positive is replaced by a tiny one, for the caller to find.
+fn factor(matrix: &mut Matrix, runtime: &Runtime) -> Result<()> {
+    let side = matrix.nrows();
+    if side <= SMALL {
+        let own = matrix.clone_owned();
+        match nalgebra::Cholesky::new_with_substitute(own, f64::MIN_POSITIVE) {
+            Some(factored) => matrix.copy_from(factored.l_dirty()),
+            None => matrix.fill(0.0),
+        }
+        return Ok(());
+    }
+    for columns in pieces(0..side, if side > PANEL { PANEL } else { SMALL }) {
+        let done = matrix.view_range(columns.clone(), ..columns.start).transpose();
+        let residual = |rows: Range<usize>| {
+            let mut block = matrix.view_range(rows.clone(), columns.clone()).clone_owned();
+            block.gemm(-1.0, &matrix.view_range(rows, ..columns.start), &done, 1.0);
+            block
+        };
+        let mut corner = residual(columns.clone());
+        factor(&mut corner, runtime)?;
+        let work = ((side - columns.end) * columns.len() * columns.end) as f64 / 8.0;
+        let below = runtime.map(pieces(columns.end..side, PANEL), work, |rows| {
+            let mut block = residual(rows.clone());
+            whiten(corner.as_view(), block.as_view_mut());
+            Ok((rows, block))
+        })?;
+        for (rows, block) in below.into_iter().chain([(columns.clone(), corner)]) {
+            matrix.view_range_mut(rows, columns.clone()).copy_from(&block);
+        }
+    }
+    Ok(())
+}
+
+fn whiten(lower: DMatrixView<f64>, mut rows: DMatrixViewMut<f64>) {
+    let side = lower.nrows();
+    if side <= SMALL / 4 {
+        for j in 0..side {
+            let (done, mut column) = rows.columns_range_pair_mut(..j, j);
+            (0..j).for_each(|k| column.axpy(-lower[(j, k)], &done.column(k), 1.0));
+            column /= lower[(j, j)];
+        }
+        return;
+    }
+    let (split, rest) = (side / 2, side - side / 2);
+    let (mut left, mut right) = rows.columns_range_pair_mut(..split, split..);
+    whiten(lower.view((0, 0), (split, split)), left.as_view_mut());
+    right.gemm(-1.0, &left, &lower.view((split, 0), (rest, split)).transpose(), 1.0);
+    whiten(lower.view((split, split), (rest, rest)), right.as_view_mut());
+}

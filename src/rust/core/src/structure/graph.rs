@@ -1,0 +1,110 @@
+//! An undirected graph on the variables.
+
+use crate::limits::GRAPH_EDGES;
+use crate::sets::{self, VarSet};
+use crate::Result;
+use petgraph::csr::Csr;
+use petgraph::Directed;
+
+/// Each edge is stored in both directions, so that neighbours are a sorted slice.
+pub struct Graph(Csr<(), (), Directed, usize>);
+
+impl Graph {
+    /// The graph that joins the variables that share one of `sets`.
+    pub fn from_sets(size: usize, sets: &[VarSet]) -> Result<Self> {
+        let largest = sets.iter().map(Vec::len).max().unwrap_or(0) as f64;
+        GRAPH_EDGES.check(largest * (largest - 1.0) / 2.0, &[])?;
+        let mut arcs: Vec<(usize, usize)> = Vec::new();
+        let mut seen_from = vec![usize::MAX; size];
+        for (from, holders) in holders(size, sets).iter().enumerate() {
+            let start = arcs.len();
+            seen_from[from] = from;
+            for &to in holders.iter().flat_map(|&set| &sets[set]) {
+                if std::mem::replace(&mut seen_from[to], from) != from {
+                    arcs.push((from, to));
+                }
+            }
+            arcs[start..].sort_unstable();
+            GRAPH_EDGES.check(arcs.len() as f64 / 2.0, &[])?;
+        }
+        let mut storage = Csr::from_sorted_edges(&arcs).expect("the arcs are sorted and distinct");
+        while storage.node_count() < size {
+            storage.add_node(());
+        }
+        Ok(Self(storage))
+    }
+
+    /// The number of variables.
+    pub fn size(&self) -> usize {
+        self.0.node_count()
+    }
+
+    pub fn neighbours(&self, variable: usize) -> &[usize] {
+        self.0.neighbors_slice(variable)
+    }
+
+    pub fn joins(&self, a: usize, b: usize) -> bool {
+        sets::contains(self.neighbours(a), b)
+    }
+
+    /// Each edge once, with its smaller end first.
+    pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+        let from = move |a: usize| self.neighbours(a).iter().map(move |&b| (a, b));
+        (0..self.size()).flat_map(from).filter(|(a, b)| a < b)
+    }
+
+    /// Two of `variables` that are not joined, unless the set is complete.
+    pub fn missing_edge(&self, variables: &[usize]) -> Option<(usize, usize)> {
+        variables.iter().enumerate().find_map(|(i, &a)| {
+            let apart = variables[i + 1..].iter().find(|&&b| !self.joins(a, b));
+            apart.map(|&b| (a, b))
+        })
+    }
+
+    /// The connected components that are left when the variables marked `removed` are taken out.
+    pub fn components(&self, removed: &[bool]) -> Vec<VarSet> {
+        let mut visited = removed.to_vec();
+        let mut components: Vec<VarSet> = Vec::new();
+        for start in 0..self.size() {
+            if std::mem::replace(&mut visited[start], true) {
+                continue;
+            }
+            let mut members = vec![start];
+            let mut next = 0;
+            while let Some(&from) = members.get(next) {
+                let reached = self.neighbours(from).iter();
+                members.extend(reached.filter(|&&to| !std::mem::replace(&mut visited[to], true)));
+                next += 1;
+            }
+            components.push(sets::collect(members));
+        }
+        components
+    }
+
+    /// The variables outside `set` that have a neighbour in it.
+    pub fn boundary(&self, set: &[usize]) -> VarSet {
+        let adjacent = set.iter().flat_map(|&v| self.neighbours(v)).copied();
+        sets::collect(adjacent.filter(|&v| !sets::contains(set, v)))
+    }
+
+    /// A shortest path between two variables whose inner vertices are all `passable`.
+    pub fn shortest_path(
+        &self,
+        from: usize,
+        to: usize,
+        passable: impl Fn(usize) -> bool,
+    ) -> Option<Vec<usize>> {
+        use petgraph::visit::NodeFiltered;
+        let open = NodeFiltered::from_fn(&self.0, |v| v == from || v == to || passable(v));
+        petgraph::algo::astar(&open, from, |v| v == to, |_| 1_usize, |_| 0).map(|(_, path)| path)
+    }
+}
+
+/// For each variable, the numbers of the sets that hold it, in increasing order.
+pub fn holders(size: usize, sets: &[VarSet]) -> Vec<Vec<usize>> {
+    let mut holders = vec![Vec::new(); size];
+    for (number, set) in sets.iter().enumerate() {
+        set.iter().for_each(|&v| holders[v].push(number));
+    }
+    holders
+}

@@ -1,0 +1,69 @@
+//! A distributive lattice of variable sets, held as its join-irreducible elements
+//! (Andersson and Perlman 1991). The lattice itself can have 2^p elements and is never listed.
+
+use crate::sets::VarSet;
+use crate::{Block, Error, Result, Runtime};
+use fixedbitset::FixedBitSet;
+use rustc_hash::FxHashMap;
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Lattice {
+    /// One block for each join-irreducible K: \[K\] given ⟨K⟩, with parents first.
+    pub blocks: Vec<Block>,
+}
+
+impl Lattice {
+    /// The lattice that `sets` generate under union and intersection.
+    ///
+    /// The join-irreducible set of a variable is the intersection of the sets that hold it, so
+    /// the cost is at most (number of sets) × p² / 64.
+    pub fn generated_by(
+        size: usize,
+        sets: impl Iterator<Item = FixedBitSet>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let mut irreducibles: Vec<Option<FixedBitSet>> = vec![None; size];
+        // A variable that stands alone can lose nothing more, and under scattered holes most do.
+        let mut open: VarSet = (0..size).collect();
+        for (number, set) in sets.enumerate() {
+            for &variable in open.iter().filter(|&&v| set.contains(v)) {
+                irreducibles[variable].get_or_insert_with(|| set.clone()).intersect_with(&set);
+            }
+            if number % 64 == 0 {
+                runtime.check()?;
+                open.retain(|&v| irreducibles[v].as_ref().is_none_or(|k| k.count_ones(..) > 1));
+            }
+        }
+        let absent: VarSet = (0..size).filter(|&v| irreducibles[v].is_none()).collect();
+        if !absent.is_empty() {
+            return Err(Error::NeverObserved { variables: absent });
+        }
+        let mut members: FxHashMap<&FixedBitSet, VarSet> = FxHashMap::default();
+        for (variable, irreducible) in irreducibles.iter().flatten().enumerate() {
+            members.entry(irreducible).or_default().push(variable);
+        }
+        let block = |(irreducible, variables): (&FixedBitSet, VarSet)| {
+            let parents =
+                crate::sets::difference(&irreducible.ones().collect::<VarSet>(), &variables);
+            Block::new(variables, parents)
+        };
+        let mut blocks: Vec<Block> = members.into_iter().map(block).collect();
+        blocks.sort_unstable_by_key(|block| (block.parents.len(), block.variables[0]));
+        Ok(Self { blocks })
+    }
+
+    /// Whether the lattice is a chain, which asserts no independence.
+    pub fn is_chain(&self) -> bool {
+        let follows = |pair: &[Block]| {
+            pair[1].parents.len() == pair[0].parents.len() + pair[0].variables.len()
+        };
+        self.blocks.windows(2).all(follows)
+    }
+}
+
+/// `variables` as a bit set with room for `size`.
+pub fn bit_set(size: usize, variables: &[usize]) -> FixedBitSet {
+    let mut set = FixedBitSet::with_capacity(size);
+    set.extend(variables.iter().copied());
+    set
+}

@@ -1,0 +1,1 @@
+//! Splits a model at the separators that lie inside a generator.

@@ -1,0 +1,4 @@
+library(testthat)
+library(closedform)
+
+test_check("closedform")

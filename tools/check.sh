@@ -1,0 +1,7 @@
+#!/bin/sh
+# Checks the source package $1 as CRAN does, less what needs the network or LaTeX. Any note fails.
+set -eu
+cd "$(dirname "$1")"
+_R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
+  R CMD check --as-cran --no-manual "$1"
+grep -q '^Status: OK$' closedform.Rcheck/00check.log

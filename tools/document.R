@@ -1,0 +1,2 @@
+# Writes NAMESPACE and man/ from the comments in R/, without compiling anything.
+roxygen2::roxygenise(load_code = "source")
