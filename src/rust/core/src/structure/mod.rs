@@ -3,6 +3,8 @@
 pub mod chordal;
 pub mod class;
 pub mod cliques;
+pub mod cover;
+pub mod elimination;
 pub mod graph;
 pub mod junction;
 pub mod lattice;

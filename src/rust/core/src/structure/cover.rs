@@ -1,0 +1,103 @@
+//! A minimal triangulation with small cliques.
+//!
+//! A triangulation is minimal exactly when each added edge lies in two of its cliques (Rose, Tarjan
+//! and Lueker 1976), and so in a separator of its junction tree.
+
+use super::chordal::chordless_cycle;
+use super::cliques::maximal_cliques;
+use super::elimination::{greedy_bags, DenseGraph};
+use super::{GeneratingClass, Graph};
+use crate::sets::VarSet;
+use crate::{Result, Runtime};
+
+/// The maximal cliques, in lexicographic order, of a chordal graph that holds `graph` and from
+/// which no added edge can be taken. `weights` is the log of each variable's number of levels.
+///
+/// The cliques are small, but need not be the smallest possible, which is NP-hard to find.
+pub fn chordal_cover(graph: &Graph, weights: &[f64], runtime: &Runtime) -> Result<Vec<VarSet>> {
+    if chordless_cycle(graph).is_none() {
+        return maximal_cliques(graph, runtime);
+    }
+    let mut bags = greedy_bags(graph, weights, runtime)?;
+    loop {
+        let cover = GeneratingClass::new(graph.size(), bags);
+        bags = split_cliques(graph, &cover, weights, runtime)?;
+        if bags.len() == cover.generators.len() {
+            bags.sort_unstable();
+            return Ok(bags);
+        }
+    }
+}
+
+/// Triangulates each clique anew, from only its edges that are in `graph` or in a separator. A
+/// clique stays whole if it has no others, and otherwise loses at least one edge.
+fn split_cliques(
+    graph: &Graph,
+    cover: &GeneratingClass,
+    weights: &[f64],
+    runtime: &Runtime,
+) -> Result<Vec<VarSet>> {
+    let tree = cover.junction_tree().expect("an elimination leaves a chordal graph");
+    let mut separators: Vec<Vec<&VarSet>> = tree.blocks.iter().map(|b| vec![&b.parents]).collect();
+    for (block, attachment) in tree.blocks.iter().zip(&tree.attachments) {
+        attachment.iter().for_each(|&at| separators[at].push(&block.parents));
+    }
+    let mut bags: Vec<VarSet> = Vec::new();
+    for (&number, separators) in tree.order.iter().zip(separators) {
+        runtime.check()?;
+        let clique = &cover.generators[number];
+        let mut needed = DenseGraph::new(clique.clone())?;
+        for (place, &variable) in clique.iter().enumerate() {
+            match graph.neighbours(variable) {
+                few if few.len() <= clique.len() => needed.join(place, few.iter().copied()),
+                _ => {
+                    needed.join(place, clique.iter().copied().filter(|&v| graph.joins(variable, v)))
+                }
+            }
+        }
+        separators.into_iter().for_each(|separator| needed.make_complete(separator));
+        bags.extend(needed.bags(weights, runtime)?);
+    }
+    Ok(bags)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Seed;
+    use rand::Rng;
+
+    fn graph_of(size: usize, edges: impl Iterator<Item = (usize, usize)>) -> Graph {
+        Graph::from_sets(size, &edges.map(|(a, b)| vec![a, b]).collect::<Vec<VarSet>>()).unwrap()
+    }
+
+    #[test]
+    fn the_cover_is_chordal_and_needs_every_added_edge() {
+        let runtime = Runtime::detached(1);
+        for trial in 0..300 {
+            let mut random = Seed(1).stream(trial);
+            let size = if trial % 100 == 0 { 45 } else { random.random_range(1..16) };
+            let density = if size == 45 { 0.6 } else { random.random_range(0.1..0.6) };
+            let weights: Vec<f64> = (0..size).map(|_| random.random_range(0.0..3.0)).collect();
+            let pairs = (0..size).flat_map(|b| (0..b).map(move |a| (a, b)));
+            let graph = graph_of(size, pairs.filter(|_| random.random_bool(density)));
+            let cliques = chordal_cover(&graph, &weights, &runtime).unwrap();
+            let cover = Graph::from_sets(size, &cliques).unwrap();
+            assert_eq!(chordless_cycle(&cover), None);
+            assert_eq!(maximal_cliques(&cover, &runtime).unwrap(), cliques);
+            assert!(graph.edges().all(|(a, b)| cover.joins(a, b)));
+            for added in cover.edges().filter(|&(a, b)| !graph.joins(a, b)) {
+                let without = graph_of(size, cover.edges().filter(|&edge| edge != added));
+                assert!(chordless_cycle(&without).is_some());
+            }
+        }
+    }
+
+    #[test]
+    fn the_chord_joins_the_variables_with_few_levels() {
+        let square = graph_of(4, [(0, 1), (1, 2), (2, 3), (0, 3)].into_iter());
+        let cover = |weights: &[f64]| chordal_cover(&square, weights, &Runtime::detached(1));
+        assert_eq!(cover(&[1.0, 4.0, 1.0, 4.0]), Ok(vec![vec![0, 1, 2], vec![0, 2, 3]]));
+        assert_eq!(cover(&[4.0, 1.0, 4.0, 1.0]), Ok(vec![vec![0, 1, 3], vec![1, 2, 3]]));
+    }
+}
