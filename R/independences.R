@@ -3,7 +3,8 @@
 #' Lists a short set of statements that together imply the model.
 #'
 #' For a lattice or a decomposable model, blocks with the same parents are independent of each
-#' other, and of the other earlier variables, given those parents. For any other model, each
+#' other, and of the other earlier variables, given those parents. A large junction tree is
+#' instead cut in halves at its separators, which takes far fewer names. For any other model, each
 #' variable is independent of the earlier ones to which it is not joined, given its neighbours;
 #' that implies the graph's Markov property for positive distributions. A model that is not
 #' graphical also leaves out interactions, which no independence expresses.
@@ -54,6 +55,9 @@ format.closedform_independences <- function(x, ...) vapply(x, format_statement, 
 #' @export
 as.character.closedform_independences <- function(x, ...) format(x)
 
+#' @export
+`[.closedform_independences` <- function(x, i) `class<-`(unclass(x)[i], class(x))
+
 cat_statements <- function(statements, label = "", most = 6L) {
   lines <- vapply(utils::head(unclass(statements), most), format_statement, "", most = 10L)
   lines <- shorten(lines, most, length(statements))
@@ -65,6 +69,7 @@ cat_statements <- function(statements, label = "", most = 6L) {
 #' @rdname independences
 #' @export
 print.closedform_independences <- function(x, most = 20, ...) {
+  check_count(most)
   if (length(x)) cat_statements(x, most = most) else cat("No independence is assumed.\n")
   invisible(x)
 }

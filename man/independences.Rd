@@ -28,7 +28,8 @@ Lists a short set of statements that together imply the model.
 }
 \details{
 For a lattice or a decomposable model, blocks with the same parents are independent of each
-other, and of the other earlier variables, given those parents. For any other model, each
+other, and of the other earlier variables, given those parents. A large junction tree is
+instead cut in halves at its separators, which takes far fewer names. For any other model, each
 variable is independent of the earlier ones to which it is not joined, given its neighbours;
 that implies the graph's Markov property for positive distributions. A model that is not
 graphical also leaves out interactions, which no independence expresses.

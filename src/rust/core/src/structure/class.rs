@@ -63,6 +63,24 @@ impl GeneratingClass {
     }
 }
 
+/// Tells quickly whether a set lies inside a generator.
+pub struct GeneratorIndex<'a> {
+    generators: &'a [VarSet],
+    holders: Vec<Vec<usize>>,
+}
+
+impl<'a> GeneratorIndex<'a> {
+    pub fn new(class: &'a GeneratingClass) -> Self {
+        let generators = &class.generators;
+        Self { generators, holders: super::graph::holders(class.size, generators) }
+    }
+
+    pub fn holds(&self, set: &[usize]) -> bool {
+        let rarest = set.iter().map(|&v| &self.holders[v]).min_by_key(|holders| holders.len());
+        rarest.is_none_or(|some| some.iter().any(|&g| sets::is_subset(set, &self.generators[g])))
+    }
+}
+
 /// The numbers, in order, of the terms that lie in no other. Of equal terms the first is kept.
 pub fn maximal_terms(size: usize, terms: &[VarSet]) -> Vec<usize> {
     let mut distinct: FxHashSet<&VarSet> = FxHashSet::default();

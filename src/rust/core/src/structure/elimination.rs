@@ -140,6 +140,7 @@ impl DenseGraph {
         let mut left: VarSet = (0..sizes.len()).collect();
         let mut bags: Vec<VarSet> = Vec::new();
         let mut arcs: usize = sizes.iter().sum();
+        let mut fill = FixedBitSet::new();
         loop {
             runtime.check()?;
             GRAPH_EDGES.check(arcs as f64 / 2.0, &[])?;
@@ -150,7 +151,9 @@ impl DenseGraph {
             near.remove(next);
             for place in near.ones() {
                 let row = &mut self.rows[place];
-                for new in near.difference(row) {
+                fill.clone_from(&near);
+                fill.difference_with(row);
+                for new in fill.ones() {
                     loads[place] += weight(new);
                     sizes[place] += 1;
                     arcs += 1;

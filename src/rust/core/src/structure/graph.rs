@@ -81,6 +81,13 @@ impl Graph {
         components
     }
 
+    /// The connected components that are left when `set` is taken out.
+    pub fn components_without(&self, set: &[usize]) -> Vec<VarSet> {
+        let mut removed = vec![false; self.size()];
+        set.iter().for_each(|&v| removed[v] = true);
+        self.components(&removed)
+    }
+
     /// The variables outside `set` that have a neighbour in it.
     pub fn boundary(&self, set: &[usize]) -> VarSet {
         let adjacent = set.iter().flat_map(|&v| self.neighbours(v)).copied();

@@ -1,6 +1,7 @@
 //! A short list of conditional independences that imply a model.
 
 use super::chordal::search_order;
+use super::halving::Halving;
 use super::Graph;
 use crate::limits::STATEMENT_NAMES;
 use crate::sets::{self, VarSet};
@@ -14,9 +15,22 @@ pub struct Statement {
     pub given: VarSet,
 }
 
+/// Up to this many blocks, statements in the blocks' own order are short, and the easier to read.
+const FEW_BLOCKS: usize = 16;
+
+/// At most one statement for each distinct set of parents.
+pub fn of_blocks(blocks: &[Block]) -> Box<dyn Iterator<Item = Statement> + '_> {
+    let parents: usize = blocks.iter().map(|block| block.parents.len()).sum();
+    let is_long_and_thin = blocks.len() > FEW_BLOCKS && parents < blocks.len().pow(2) / 4;
+    match is_long_and_thin.then(|| Halving::new(blocks)).flatten() {
+        Some(halving) => Box::new(halving),
+        None => Box::new(in_order(blocks)),
+    }
+}
+
 /// The ordered Markov property of `blocks`, with one statement for all that share their parents:
 /// they are independent of each other, and of the other earlier variables, given those parents.
-pub fn of_blocks(blocks: &[Block]) -> impl Iterator<Item = Statement> + '_ {
+fn in_order(blocks: &[Block]) -> impl Iterator<Item = Statement> + '_ {
     let mut place: FxHashMap<&VarSet, usize> = FxHashMap::default();
     let mut siblings: Vec<Vec<&Block>> = Vec::new();
     for block in blocks {

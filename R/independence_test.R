@@ -1,0 +1,225 @@
+#' Test a conditional independence
+#'
+#' Tests whether `a` and `b` are independent given `given`, among the rows that observe them all.
+#'
+#' @section Categorical data:
+#' Each combination of the `given` variables that occurs is a stratum, with a two-way table of `a`
+#' by `b`. The likelihood ratio statistic \eqn{G^2} and Pearson's \eqn{X^2} are summed over the
+#' strata. So are the degrees of freedom, \eqn{(r - 1)(c - 1)} for the \eqn{r} rows and \eqn{c}
+#' columns of a stratum that are not empty. With fewer cases than cells of positive fit, the
+#' \eqn{\chi^2} approximation is of no use, and the asymptotic p-value is `NA`.
+#'
+#' The Monte Carlo method draws tables with the observed margins in every stratum, and is valid
+#' however sparse the data are. If \eqn{k} of \eqn{B} tables have a statistic as large as the
+#' observed one, ties included, the p-value is \eqn{(k + 1) / (B + 1)}, which is never 0. It follows
+#' [set.seed()].
+#'
+#' @section Numeric data:
+#' The partial correlation \eqn{r} of `a` and `b` given \eqn{q} variables has
+#' \eqn{t = r \sqrt{(n - 2 - q) / (1 - r^2)}}{t = r sqrt((n - 2 - q) / (1 - r^2))} on
+#' \eqn{n - 2 - q} degrees of freedom. The test is exact for normal data. The interval comes from
+#' Fisher's transformation.
+#'
+#' @param data A table, or a data frame of cases or of counts: see [closedform_data].
+#' @param a,b,given Variables: names, positions or a formula such as `~ A + B`. Several categorical
+#'   variables in `a` or `b` are taken jointly. `given` may be empty.
+#' @param method `"asymptotic"`, or `"monte-carlo"` for the exact test of categorical data.
+#' @inheritParams closedform_data
+#' @param replicates The number of tables to draw.
+#' @param family `"categorical"` or `"gaussian"`. By default the data are Gaussian if all the
+#'   variables are numeric, unless all are codes: whole numbers with at most 10 values, and at
+#'   least two cases for each. The result names the test that was used.
+#' @param level The confidence level for a partial correlation.
+#' @param x The result of `independence_test()`.
+#' @param ... Passed to the `htest` method.
+#' @return An `htest`, with the number of cases used in `n` and the number of incomplete ones left
+#'   out in `omitted`. For categorical data its `statistic` and `p.value` are those of \eqn{G^2}.
+#'   `pearson` holds the same two for \eqn{X^2}, and `strata` is a data frame with each stratum's
+#'   levels, `n`, `G2`, `X2`, `df` and asymptotic `p.value`.
+#' @references Kreiner, S. (1987). Analysis of multidimensional contingency tables by exact
+#'   conditional tests: techniques and strategies. *Scandinavian Journal of Statistics*, 14,
+#'   97--112.
+#'
+#'   Patefield, W. M. (1981). Algorithm AS 159: an efficient method of generating random R x C
+#'   tables with given row and column totals. *Applied Statistics*, 30, 91--97.
+#' @examples
+#' test <- independence_test(UCBAdmissions, "Admit", "Gender", given = "Dept")
+#' test
+#' test$strata
+#'
+#' set.seed(1)
+#' independence_test(mtcars, "cyl", "gear", given = "am", method = "monte-carlo")
+#'
+#' independence_test(airquality, "Ozone", "Solar.R", given = c("Wind", "Temp"))
+#' @export
+independence_test <- function(data, a, b, given = NULL, method = c("asymptotic", "monte-carlo"),
+                              weights = NULL, replicates = 9999, family = NULL, level = 0.95) {
+  method <- match_choice(method, c("asymptotic", "monte-carlo"))
+  check_count(replicates)
+  check_level(level)
+  if (!is.null(family)) {
+    family <- match_choice(family, c("categorical", "gaussian"))
+  }
+  source <- open_data(data, family %||% container_family(data), substitute(weights), parent.frame())
+  roles <- check_disjoint(list(
+    a = pick_variables(a, source$variables),
+    b = pick_variables(b, source$variables),
+    given = pick_variables(given, source$variables, least = 0L)
+  ))
+  variables <- unlist(roles, use.names = FALSE)
+  test <- if ((family %||% column_family(source, variables)) == "gaussian") {
+    correlation_test(source, roles, method, level)
+  } else {
+    strata_test(categorical_data(source, variables, sets = list(variables, character())), roles,
+      replicates = if (method == "monte-carlo") replicates
+    )
+  }
+  new_independence_test(test, roles)
+}
+
+new_independence_test <- function(test, roles) {
+  test$data.name <- paste0(format_roles(roles), " (", format_cases(test$n, test$omitted), ")")
+  `class<-`(test, c("closedform_independence_test", "htest"))
+}
+
+format_roles <- function(roles) {
+  paste0(
+    format_members(roles$a, 6L), " and ", format_members(roles$b, 6L),
+    if (length(roles$given)) " given ", format_members(roles$given, 6L)
+  )
+}
+
+# A matrix whose entries cannot be counts has a row for each case.
+container_family <- function(data) {
+  is_cases <- !missing(data) && is.matrix(data) && !any(nzchar(names(dimnames(data)))) &&
+    is.numeric(data) && !isTRUE(all(data >= 0 & data == round(data)))
+  if (is_cases) "any" else "categorical"
+}
+
+column_family <- function(source, variables) {
+  if (is.null(source[["columns"]])) {
+    return("categorical")
+  }
+  columns <- source_columns(source, variables)
+  numeric <- vapply(columns, is.numeric, NA)
+  cases <- if (is.null(source$weights)) source$rows else max(source$rows, sum(source$weights))
+  measured <- Position(function(column) !are_codes(column, cases), columns[numeric])
+  if (all(numeric)) {
+    return(if (is.na(measured)) "categorical" else "gaussian")
+  }
+  is_fractional <- function(column) any(unclass(column) %% 1 != 0, na.rm = TRUE)
+  fractional <- if (!is.na(measured)) names(Filter(is_fractional, columns[numeric]))
+  if (length(fractional)) {
+    bad_input(
+      "The test takes measurements or categories, but not both, as with ",
+      format_names(c(fractional[1L], variables[!numeric][1L])), ". Group the measurements with ",
+      "`cut()`, or code the categories as 0/1 columns.",
+      variables = fractional
+    )
+  }
+  "categorical"
+}
+
+are_codes <- function(column, cases) {
+  few <- function(values) {
+    values <- values[!is.na(values)]
+    length(values) <= min(10, cases / 2) && all(values == round(values))
+  }
+  # The first rows give most measurements away.
+  few(unique(utils::head(as.vector(unclass(column)), 200L))) && few(unique(unclass(column)))
+}
+
+correlation_test <- function(source, roles, method, level) {
+  if (length(roles$a) > 1L || length(roles$b) > 1L) {
+    bad_input("A partial correlation is of two variables. Give one each as `a` and `b`.")
+  }
+  variables <- unlist(roles, use.names = FALSE)
+  if (method != "asymptotic") {
+    bad_input(
+      "The Monte Carlo test is for categorical data, and ", format_names(variables), " are ",
+      "measurements, whose t test is exact as it is. Leave out `method`, or make them factors."
+    )
+  }
+  data <- numeric_data(source, variables, named = variables)
+  found <- rust(wrap__test_correlation, data, variables = variables)
+  df <- found$n - length(variables)
+  statistic <- found$slope * sqrt(df)
+  z <- asinh(found$slope)
+  reach <- if (df > 1) qnorm((1 + level) / 2) / sqrt(df - 1) else Inf
+  name <- if (length(roles$given)) "partial correlation" else "correlation"
+  list(
+    statistic = c(t = statistic), parameter = c(df = df), p.value = 2 * pt(-abs(statistic), df),
+    estimate = `names<-`(tanh(z), name), null.value = `names<-`(0, name), alternative = "two.sided",
+    conf.int = structure(tanh(z + c(-reach, reach)), conf.level = level),
+    method = paste("Test of zero", name), n = found$n, omitted = found$omitted
+  )
+}
+
+strata_test <- function(data, roles, replicates = NULL) {
+  found <- rust(
+    wrap__test_strata, data, position_sets(roles, data$variables), replicates,
+    if (!is.null(replicates)) draw_seed(),
+    variables = data$variables
+  )
+  strata <- found$strata
+  sums <- lapply(strata, sum)
+  check_complete_cases(sums$n, data$variables)
+  p_values <- found$exact %||% vapply(sums[c("deviance", "pearson")], asymptotic_p, 0, sums)
+  labels <- Map(
+    function(levels, codes) structure(codes, levels = levels, class = "factor"),
+    data$levels[match(roles$given, data$variables)], found$codes
+  )
+  by_stratum <- list(
+    n = strata$n, G2 = strata$deviance, X2 = strata$pearson, df = strata$df,
+    p.value = asymptotic_p(strata$deviance, strata)
+  )
+  names(labels) <- make.unique(c(names(by_stratum), roles$given))[-seq_along(by_stratum)]
+  list(
+    statistic = c(`G-squared` = sums$deviance), parameter = c(df = sums$df),
+    p.value = p_values[[1L]],
+    method = paste0(
+      "Likelihood ratio test of ", if (length(roles$given)) "conditional ", "independence",
+      if (!is.null(replicates)) paste(", with a p-value from", count_of(replicates, "random table"))
+    ),
+    pearson = list(statistic = c(`X-squared` = sums$pearson), p.value = p_values[[2L]]),
+    strata = list2DF(c(labels, by_stratum)),
+    n = sums$n,
+    omitted = cases_beyond(rust(wrap__count_margins, data, list(integer()))[[1L]], sums$n)
+  )
+}
+
+# `tables` has the `n`, `df` and `cells` of positive fit behind each statistic.
+asymptotic_p <- function(statistic, tables) {
+  p <- pchisq(statistic, tables$df, lower.tail = FALSE)
+  p[tables$n < tables$cells] <- NA
+  replace(p, tables$df == 0, 1)
+}
+
+# Fractional weights that are summed in two orders differ by rounding.
+cases_beyond <- function(total, used) if (total - used > 1e-11 * total) total - used else 0
+
+check_complete_cases <- function(cases, variables) {
+  if (cases == 0) {
+    bad_input(
+      "No case observes all of ", format_names(variables), ". Use fewer variables.",
+      variables = variables
+    )
+  }
+}
+
+#' @rdname independence_test
+#' @export
+print.closedform_independence_test <- function(x, ...) {
+  NextMethod()
+  if (is.na(x$p.value)) {
+    cat_text(
+      "The table is too sparse for a ", symbol("chi2"), " p-value. Use `method = \"monte-carlo\"`."
+    )
+  } else if (!is.null(x[["pearson"]])) {
+    cat_text(
+      "Pearson's X-squared = ", format_number(x$pearson$statistic), ", ",
+      format_p(x$pearson$p.value)
+    )
+  }
+  invisible(x)
+}

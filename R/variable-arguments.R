@@ -1,0 +1,54 @@
+# Arguments that name variables of a model or of the data.
+
+# The distinct names among `known` that `x` stands for: names, positions or a one-sided formula.
+# Numbers are names if they can be, as in "[12][24]".
+pick_variables <- function(x, known, where = "the data", least = 1L, most = Inf,
+                           name = deparse(substitute(x))) {
+  force(name)
+  x <- tryCatch(x, error = function(error) {
+    bad_input(
+      "`", name, "` cannot be evaluated (", conditionMessage(error), "). Give the names of ",
+      "variables, in quotes."
+    )
+  })
+  if (inherits(x, "formula")) {
+    x <- all.vars(x)
+  } else if (is.numeric(x)) {
+    x <- numbered_variables(x, known, where, name)
+  } else if (!is.null(x) && !is.character(x) && !is.factor(x)) {
+    bad_input("`", name, "` must be names or positions of variables, not ", describe_class(x), ".")
+  }
+  picked <- known[match_names(unique.default(as.character(x)), known, where)]
+  if (length(picked) < least || length(picked) > most) {
+    bad_input("`", name, "` must name ", if (most > 1L) "at least ", "one variable.")
+  }
+  picked
+}
+
+numbered_variables <- function(numbers, known, where, name) {
+  whole <- isTRUE(all(numbers >= 0 & numbers < 2^31 & numbers %% 1 == 0))
+  if (whole && (all(as.integer(numbers) %in% known) || all(grepl("^[0-9]+$", known)))) {
+    return(as.integer(numbers))
+  }
+  if (!whole || any(numbers < 1 | numbers > length(known))) {
+    bad_input(
+      "Positions in `", name, "` must be whole numbers from 1 to ", length(known), ", the number ",
+      "of variables in ", where, "."
+    )
+  }
+  known[numbers]
+}
+
+# `roles` is a list of variable sets, named by the arguments that gave them.
+check_disjoint <- function(roles) {
+  all <- unlist(roles, use.names = FALSE)
+  if (anyDuplicated.default(all)) {
+    shared <- all[anyDuplicated.default(all)]
+    holders <- names(roles)[vapply(roles, is.element, NA, el = shared)]
+    bad_input(
+      format_names(shared), " is in ", format_names(holders), ". Give each variable one role.",
+      variables = shared
+    )
+  }
+  roles
+}

@@ -1,0 +1,31 @@
+//! Collapsibility of a hierarchical model onto a set of variables (Asmussen and Edwards 1983).
+
+use super::class::GeneratorIndex;
+use super::GeneratingClass;
+use crate::sets::VarSet;
+use crate::Result;
+
+/// A connected component of the variables that are summed out.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Component {
+    pub variables: VarSet,
+    pub boundary: VarSet,
+    /// Whether the boundary lies inside a generator. The model is collapsible if every one does.
+    pub passes: bool,
+    /// Two variables of the boundary that are not joined. A boundary can fail without any, in a
+    /// model that is not graphical.
+    pub gap: Option<(usize, usize)>,
+}
+
+/// The components of the variables outside `onto`, each with its verdict.
+pub fn components(class: &GeneratingClass, onto: &[usize]) -> Result<Vec<Component>> {
+    let graph = class.graph()?;
+    let index = GeneratorIndex::new(class);
+    let judge = |variables: VarSet| {
+        let boundary = graph.boundary(&variables);
+        let passes = index.holds(&boundary);
+        let gap = if passes { None } else { graph.missing_edge(&boundary) };
+        Component { variables, boundary, passes, gap }
+    };
+    Ok(graph.components_without(onto).into_iter().map(judge).collect())
+}

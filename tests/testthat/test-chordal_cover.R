@@ -1,0 +1,26 @@
+test_that("a cover is decomposable, holds the model, and needs every added edge", {
+  set.seed(5)
+  for (trial in 1:30) {
+    model <- model_graph(random_class(9, terms = 16, largest = sample(2:3, 1)))
+    cover <- chordal_cover(model)
+    expect_true(is_decomposable(cover))
+    added <- as.matrix(cover) - as.matrix(model)
+    expect_true(all(added >= 0))
+    edges <- which(added == 1 & upper.tri(added), arr.ind = TRUE)
+    for (i in seq_len(nrow(edges))) {
+      without <- as.matrix(cover)
+      without[rbind(edges[i, ], rev(edges[i, ]))] <- 0
+      expect_false(is_decomposable(without))
+    }
+  }
+})
+
+test_that("a chordal graph gets no edge", {
+  expect_identical(chordal_cover("[34][12][23]"), model_graph("[34][12][23]"))
+  expect_identical(chordal_cover("[12][13][23]"), model_graph("[123]"))
+})
+
+test_that("a long cycle becomes triangles", {
+  cover <- chordal_cover(chain_of(c(1:10000, 1)))
+  expect_identical(lengths(cover$generators), rep(3L, 9998))
+})
