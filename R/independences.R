@@ -9,7 +9,8 @@
 #' that implies the graph's Markov property for positive distributions. A model that is not
 #' graphical also leaves out interactions, which no independence expresses.
 #'
-#' @param x A model in any notation (see [model_graph()]), an [lci_lattice()] or a fit.
+#' @param x A model in any notation (see [model_graph()]), an [lci_lattice()], the result of
+#'   [missing_patterns()] or a fit.
 #' @param most The number of statements to print.
 #' @param ... Not used.
 #' @return A list of statements. In each, the sets of variables in `parts` are mutually
@@ -23,7 +24,8 @@ independences <- function(x) {
   if (inherits(x, "closedform_fit")) {
     x <- x[["model"]] %||% x$lattice
   }
-  if (inherits(x, "lci_lattice")) {
+  if (inherits(x, c("lci_lattice", "missing_patterns"))) {
+    x <- lci_lattice(x)
     statements <- rust(wrap__lattice_statements, encode_lattice(x))
   } else {
     x <- as_model(x)

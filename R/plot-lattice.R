@@ -78,7 +78,7 @@ draw_dag <- function(lattice, most, main, remark) {
     if (!all(drawn)) "Arrows that others imply are left out.",
     format_shown(length(shown), length(lattice$blocks), "block")
   )
-  draw_diagram(
-    list(label = labels, fill = ink[["light_blue"]]), edges, main, caption, length(shown) <= 8L
-  )
+  # The arrows of a chain would all run down one line.
+  layered <- length(shown) <= 8L && nrow(every) < choose(length(shown), 2)
+  draw_diagram(list(label = labels, fill = ink[["light_blue"]]), edges, main, caption, layered)
 }

@@ -7,7 +7,7 @@ residual_shades <- c("#D55E00", "#F3BE94", "#EEEEEE", "#9CC8E4", "#0072B2")
 
 draw_mosaic <- function(fit, vars, main) {
   sizes <- lengths(fit$levels)
-  vars <- vars %||% fit$variables[seq_len(max(1L, sum(cumprod(utils::head(sizes, 4L)) <= 200)))]
+  vars <- vars %||% fit$variables[seq_len(max(1L, sum(cumprod(utils::head(sizes, 4L)) <= 64)))]
   vars <- pick_variables(vars, fit$variables, "the fit")
   if (length(vars) > 4L) {
     bad_input("A mosaic shows at most four variables. Name fewer in `vars`.")
@@ -79,13 +79,17 @@ label_side <- function(side, levels, spans, edge, band) {
   group <- ((seq_len(nrow(spans)) - 1L) %% prod(lengths(levels)[seq_len(side)]))[touching]
   centres <- tapply(c(spans[touching, ]), rep(group, 2L), function(ends) mean(range(ends)))
   labels <- clip_text(levels[[side]], 20L)[codes[as.integer(names(centres)) + 1L, side]]
+  # Labels stay out of the corners, where those of the next side could meet them.
+  reach <- range(spans) + c(-0.15, 0.15) * band
   size <- 0.8 * band / line_height(2.2)
   for (size in size * c(1, 0.85, 0.7)) {
-    shown <- spaced_out(centres, text_width(labels, size) + line_height(0.2))
+    widths <- text_width(labels, size) + line_height(0.2)
+    places <- pmin(pmax(centres, reach[1L] + widths / 2), reach[2L] - widths / 2)
+    shown <- spaced_out(places, widths)
     if (all(shown)) break
   }
   outward <- edge + c(1, -1, -1, 1)[side] * band * c(rep(0.25, sum(shown)), 0.72)
-  along <- c(centres[shown], mean(range(spans)))
+  along <- c(places[shown], mean(range(spans)))
   graphics::text(
     if (side %% 2L) along else outward, if (side %% 2L) outward else along,
     c(labels[shown], clip_text(names(levels)[side], 50L)),

@@ -39,6 +39,9 @@ format_verdict <- function(x, comparison) {
 }
 
 format_test <- function(name, statistic, df, p) {
+  if (df == 0) {
+    return("cannot be tested, on 0 df")
+  }
   paste0(
     name, " = ", format_number(statistic), " on ", format_count(df), " df, ",
     if (is.na(p)) "too sparse for a p-value" else format_p(p)

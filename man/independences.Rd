@@ -13,7 +13,8 @@ independences(x)
 \method{print}{closedform_independences}(x, most = 20, ...)
 }
 \arguments{
-\item{x}{A model in any notation (see \code{\link[=model_graph]{model_graph()}}), an \code{\link[=lci_lattice]{lci_lattice()}} or a fit.}
+\item{x}{A model in any notation (see \code{\link[=model_graph]{model_graph()}}), an \code{\link[=lci_lattice]{lci_lattice()}}, the result of
+\code{\link[=missing_patterns]{missing_patterns()}} or a fit.}
 
 \item{...}{Not used.}
 

@@ -3,6 +3,7 @@ test_that("statements are short, in any locale", {
   expect_identical(text(lci_lattice("[13][124][125]")), c("2 _||_ 3 | 1", "3 _||_ 4 _||_ 5 | 1, 2"))
   expect_identical(text(lci_lattice("[12][13][123]")), "2 _||_ 3 | 1")
   expect_identical(text(lci_fit(airquality[1:4])), "Ozone _||_ Solar.R | Wind, Temp")
+  expect_identical(text(missing_patterns(airquality[1:4])), "Ozone _||_ Solar.R | Wind, Temp")
   expect_identical(text("[A][B][C]"), "A _||_ B _||_ C")
   expect_length(independences("[12][23][34][14]"), 2)
   expect_output(print(independences(lci_lattice("[1][12][123]"))), "No independence")
