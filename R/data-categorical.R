@@ -88,3 +88,16 @@ level_codes <- function(data, variable) {
 code_columns <- function(data) {
   `names<-`(lapply(seq_along(data$columns), level_codes, data = data), data$variables)
 }
+
+# Data that a fit holds, as a source from which to fit again.
+as_source <- function(data) {
+  if (!is.null(data[["table"]])) {
+    return(c(data, literal = TRUE))
+  }
+  as_factor <- function(codes, levels) structure(codes, levels = levels, class = c("AsIs", "factor"))
+  columns <- Map(as_factor, code_columns(data), data$levels)
+  list(
+    variables = data$variables, columns = columns, rows = length(columns[[1L]]),
+    weights = data$weights, counted = TRUE
+  )
+}

@@ -22,7 +22,8 @@ fit_format <- 1L
 new_fit <- function(fields, class, data, call) {
   fields$converged <- fields$converged %||% TRUE
   fields$iterations <- fields$iterations %||% 0L
-  fields <- c(fields, list(variables = data$variables, data = data, call = call, format = fit_format))
+  fields$variables <- fields[["variables"]] %||% data$variables
+  fields <- c(fields, list(data = data, call = call, format = fit_format))
   `class<-`(fields, c(class, "closedform_fit"))
 }
 
@@ -52,8 +53,12 @@ logLik.closedform_fit <- function(object, ...) {
 #' @export
 nobs.closedform_fit <- function(object, ...) check_fit(object)$nobs
 
-cat_heading <- function(fit, title, kind, variables = fit$variables) {
-  cat_text(title, " of ", count_of(length(variables), paste(kind, "variable")))
+cat_heading <- function(fit, title, kind) {
+  cat_text(title, " of ", count_of(length(fit$variables), paste(kind, "variable")))
+  cat_cases(fit)
+}
+
+cat_cases <- function(fit) {
   omitted <- fit$data[["omitted"]] %||% 0
   incomplete <- fit[["incomplete"]] %||% 0
   cat_text(
@@ -61,6 +66,9 @@ cat_heading <- function(fit, title, kind, variables = fit$variables) {
     if (incomplete > 0) paste0(", ", format_count(incomplete), " of them incomplete"),
     if (omitted > 0) paste0("; ", count_of(omitted, "incomplete case"), " dropped")
   )
+  if (!fit$converged) {
+    cat_text("Not converged after ", count_of(fit$iterations, "iteration"), ".")
+  }
   cat("\n")
 }
 
@@ -74,4 +82,21 @@ cat_criteria <- function(fit) {
 # With df 0 there is nothing to reject.
 chi_squared_p <- function(statistic, df) {
   if (df > 0) pchisq(statistic, df, lower.tail = FALSE) else 1
+}
+
+# As the methods of `simulate()` do, a `seed` leaves the user's own stream as it was.
+with_seed <- function(seed, value) {
+  if (is.null(seed)) {
+    return(value)
+  }
+  if (!is_number(seed)) {
+    bad_input("`seed` must be NULL or a number.")
+  }
+  if (!exists(".Random.seed", globalenv())) {
+    runif(1L)
+  }
+  saved <- get(".Random.seed", globalenv())
+  on.exit(list2env(list(.Random.seed = saved), globalenv()))
+  set.seed(seed)
+  value
 }

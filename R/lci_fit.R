@@ -1,62 +1,98 @@
 #' Fit a lattice conditional independence model to incomplete data
 #'
-#' Fits the model of [lci_lattice()] in closed form. Each block is a regression on its parents, by
-#' least squares on the rows that observe them all, and the mean and covariance follow from these.
+#' By default, fits the model that the pattern of missing values generates (see [lci_lattice()]).
+#' Its estimate is explicit. Each block is a saturated model given its parents, fitted to the rows
+#' that observe them all, and the joint distribution follows from the blocks.
 #'
-#' The estimate exists when each join-irreducible set \eqn{K} is observed in at least
-#' \eqn{|K| + 1} rows (Andersson and Perlman's Theorem 3). It is valid when values are missing at
-#' random.
+#' This suits designed patterns, such as dropout, linked files and planned missingness. A few stray
+#' `NA`s generate nearly total independence, which is then badly wrong: use [mvn_mle()] for those.
+#' So the fit tests its assumption and prints the verdict. Rejection at the 5% level is also a
+#' warning, of class `closedform_lci_rejected`.
 #'
-#' @param data A data frame or matrix of numbers: see [closedform_data].
+#' For normal data, the estimate exists when each join-irreducible set \eqn{K} is observed in at
+#' least \eqn{|K| + q} rows, for \eqn{q} mean parameters per variable (Andersson and Perlman's
+#' Theorem 3). A lattice that does not hold the pattern is fitted by EM, as in [mvn_mle()], using
+#' every observed value. All this assumes that values are missing at random.
+#'
+#' @param data A data frame or matrix: see [closedform_data].
+#' @param lattice `NULL`, an [lci_lattice()], or sets of variables that generate one. Variables that
+#'   it does not name are left out.
+#' @param family `"gaussian"` or `"categorical"`.
+#' @param covariates A one-sided formula in fully observed columns of `data`, such as
+#'   `~ arm + age`, that gives the mean of normal data.
+#' @param test Whether to run [lci_test()].
 #' @inheritParams closedform_data
-#' @param x,object A fit.
-#' @param digits The number of significant digits to print.
-#' @param ... Not used.
-#' @return A fit (see [closedform_fit]) with the `mean`, the covariance `cov` (with divisor
-#'   \eqn{n}) and the `lattice`. `blocks` holds the K-parameters: for each block its `variables`,
-#'   `parents`, `intercept`, regression `coefficients`, residual `cov` and number of cases `n`.
-#' @inherit lci_lattice references
+#' @return A fit, with the methods of [closedform_gaussian] or [closedform_categorical]. It has the
+#'   `lattice`, the `test` with its `verdict`, and the K-parameters in `blocks`. For normal data,
+#'   each block has its `variables`, `parents`, `intercept`, regression `coefficients`, residual
+#'   `cov`, and the number `n` of cases that observe it.
+#' @references Andersson, S. A. and Perlman, M. D. (1991). Lattice-ordered conditional
+#'   independence models for missing data. *Statistics & Probability Letters*, 12, 465--486.
+#'
+#'   Perlman, M. D. and Wu, L. (1999). Lattice conditional independence models for contingency
+#'   tables with non-monotone missing data patterns. *Journal of Statistical Planning and
+#'   Inference*, 79, 259--287.
 #' @examples
-#' lci_fit(airquality[1:4])
+#' # Monotone data need no assumption.
+#' lci_fit(airquality[c("Ozone", "Wind", "Temp")])
+#'
+#' # Two files share only `wt`, so the data cannot test what the fit assumes.
+#' cars <- mtcars[c("wt", "mpg", "hp")]
+#' cars$mpg[1:16] <- NA
+#' cars$hp[17:32] <- NA
+#' lci_fit(cars)
 #' @export
-lci_fit <- function(data, weights = NULL) {
-  source <- open_data(data, "gaussian", substitute(weights), parent.frame())
-  data <- numeric_data(source, source$variables)
-  variables <- data$variables
-  found <- rust(wrap__fit_lattice, data, variables = variables)
-  lattice <- new_lattice(found$factors, variables)
-  fields <- list(
-    mean = `names<-`(found$mean, variables),
-    cov = `dimnames<-`(found$cov, list(variables, variables)),
-    lattice = lattice,
-    blocks = Map(label_regression, found$regressions, lattice$blocks, lattice$parents)
-  )
-  fields <- c(fields, found[c("loglik", "df", "nobs", "incomplete")])
-  new_fit(fields, "closedform_gaussian", data, match.call())
+lci_fit <- function(data, lattice = NULL, family = "gaussian", covariates = NULL, weights = NULL,
+                    test = TRUE) {
+  family <- match_choice(family, c("gaussian", "categorical"))
+  check_flag(test)
+  source <- open_data(data, family, substitute(weights), parent.frame())
+  if (!is.null(lattice)) {
+    lattice <- lattice_among(lattice, setdiff(source$variables, all.vars(covariates)))
+  }
+  fit <- if (family == "gaussian") {
+    data <- normal_data(source, lattice$variables, covariates)
+    fit_normal(data, lattice %||% "generated", call = match.call())
+  } else if (is.null(covariates)) {
+    fit_lattice_table(source, lattice, match.call())
+  } else {
+    bad_input("`covariates` are for normal data. Keep them among the categorical variables.")
+  }
+  if (test) with_verdict(fit) else fit
 }
 
-label_regression <- function(regression, variables, parents) {
-  slopes <- t(regression$coefficients[-1L, , drop = FALSE])
-  list(
-    variables = variables,
-    parents = parents,
-    intercept = `names<-`(regression$coefficients[1L, ], variables),
-    coefficients = `dimnames<-`(slopes, list(variables, parents)),
-    cov = `dimnames<-`(regression$cov, list(variables, variables)),
-    n = regression$n
-  )
+# The lattice over some of the data's variables, in their order, with positions resolved.
+lattice_among <- function(lattice, available) {
+  sets <- if (is_set_notation(lattice)) {
+    model_terms(lattice, available)
+  } else {
+    lattice <- lci_lattice(lattice)
+    Map(c, lattice$parents, lattice$blocks)
+  }
+  named <- unique(unlist(sets))
+  if (!all(named %in% available)) {
+    sets <- resolve_positions(sets, named, available)
+  }
+  lattice_of_sets(sets, available[available %in% unlist(sets)])
 }
 
-#' @rdname lci_fit
-#' @export
-print.closedform_gaussian <- function(x, digits = 4, ...) {
-  cat_heading(check_fit(x), "LCI model", "normal")
-  cat_lattice(x$lattice)
-  cat("\nMean:\n")
-  print_corner(x$mean, digits, where = "$mean")
-  cat("\nCovariance:\n")
-  print_corner(x$cov, digits, where = "$cov")
-  cat("\n")
-  cat_criteria(x)
-  invisible(x)
+# What `update()` does for a fit with a lattice.
+refit_lattice <- function(fit, changes) {
+  lattice <- if ("lattice" %in% names(changes)) changes$lattice else fit$lattice
+  if (!is.null(lattice)) {
+    lattice <- lattice_among(lattice, fit$variables)
+    if (!identical(lattice$variables, fit$variables)) {
+      bad_input("To change the variables, give `update()` the `data` too.")
+    }
+  }
+  test <- changes$test %||% !is.null(fit[["test"]])
+  check_flag(test)
+  fit <- if (inherits(fit, "closedform_gaussian")) {
+    structure <- if (isTRUE(fit$unrestricted) && is.null(changes$lattice)) "chain" else lattice
+    ridge <- check_ridge(changes$ridge %||% fit$joint$ridge)
+    fit_normal(fit$data, structure %||% "generated", ridge, call = fit$call)
+  } else {
+    fit_lattice_table(as_source(fit$data), lattice, fit$call)
+  }
+  if (test) with_verdict(fit) else fit
 }

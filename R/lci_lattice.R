@@ -32,13 +32,15 @@ lci_lattice <- function(x) {
     sets <- lapply(seq_along(x$counts), function(i) variables[x$patterns[i, ]])
     return(lattice_of_sets(sets, variables))
   }
-  if (is_string(x) || inherits(x, "formula") || is.list(x) && !is.object(x)) {
+  if (is_set_notation(x)) {
     sets <- model_terms(x)
     return(lattice_of_sets(sets, own_order(NULL, unique(unlist(sets)))))
   }
   data <- pattern_data(open_data(x, "any"))
   new_lattice(rust(wrap__lattice_of_data, data, variables = data$variables), data$variables)
 }
+
+is_set_notation <- function(x) is_string(x) || inherits(x, "formula") || is.list(x) && !is.object(x)
 
 lattice_of_sets <- function(sets, variables) {
   blocks <- rust(wrap__lattice_of_sets, encode_sets(sets, variables), variables = variables)
@@ -63,16 +65,32 @@ encode_lattice <- function(lattice, variables = lattice$variables) {
   )
 }
 
+# A chain asserts no independence.
+is_chain <- function(lattice) {
+  sizes <- lengths(lattice$blocks)
+  all(lengths(lattice$parents) == cumsum(sizes) - sizes)
+}
+
+# The join-irreducible set of each variable.
+irreducible_sets <- function(lattice) {
+  sets <- rep(Map(c, lattice$parents, lattice$blocks), lengths(lattice$blocks))
+  `names<-`(sets, unlist(lattice$blocks))
+}
+
 format_factor <- function(block, parents) {
   paste0(
     "f(", format_members(block, 6L), if (length(parents)) " | ", format_members(parents, 6L), ")"
   )
 }
 
-cat_lattice <- function(lattice, most = 10L) {
+format_factors <- function(lattice, most) {
   shown <- utils::head(seq_along(lattice$blocks), most)
   factors <- unlist(Map(format_factor, lattice$blocks[shown], lattice$parents[shown]))
-  cat_field("Factors: ", shorten(factors, most, length(lattice$blocks)))
+  shorten(factors, most, length(lattice$blocks))
+}
+
+cat_lattice <- function(lattice) {
+  cat_field("Factors: ", format_factors(lattice, 10L))
   statements <- independences(lattice)
   if (length(statements)) {
     cat_statements(statements, "Assumes: ")

@@ -2,42 +2,69 @@
 % Please edit documentation in R/lci_fit.R
 \name{lci_fit}
 \alias{lci_fit}
-\alias{print.closedform_gaussian}
 \title{Fit a lattice conditional independence model to incomplete data}
 \usage{
-lci_fit(data, weights = NULL)
-
-\method{print}{closedform_gaussian}(x, digits = 4, ...)
+lci_fit(
+  data,
+  lattice = NULL,
+  family = "gaussian",
+  covariates = NULL,
+  weights = NULL,
+  test = TRUE
+)
 }
 \arguments{
-\item{data}{A data frame or matrix of numbers: see \link{closedform_data}.}
+\item{data}{A data frame or matrix: see \link{closedform_data}.}
+
+\item{lattice}{\code{NULL}, an \code{\link[=lci_lattice]{lci_lattice()}}, or sets of variables that generate one. Variables that
+it does not name are left out.}
+
+\item{family}{\code{"gaussian"} or \code{"categorical"}.}
+
+\item{covariates}{A one-sided formula in fully observed columns of \code{data}, such as
+\code{~ arm + age}, that gives the mean of normal data.}
 
 \item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
 
-\item{x, object}{A fit.}
-
-\item{digits}{The number of significant digits to print.}
-
-\item{...}{Not used.}
+\item{test}{Whether to run \code{\link[=lci_test]{lci_test()}}.}
 }
 \value{
-A fit (see \link{closedform_fit}) with the \code{mean}, the covariance \code{cov} (with divisor
-\eqn{n}) and the \code{lattice}. \code{blocks} holds the K-parameters: for each block its \code{variables},
-\code{parents}, \code{intercept}, regression \code{coefficients}, residual \code{cov} and number of cases \code{n}.
+A fit, with the methods of \link{closedform_gaussian} or \link{closedform_categorical}. It has the
+\code{lattice}, the \code{test} with its \code{verdict}, and the K-parameters in \code{blocks}. For normal data,
+each block has its \code{variables}, \code{parents}, \code{intercept}, regression \code{coefficients}, residual
+\code{cov}, and the number \code{n} of cases that observe it.
 }
 \description{
-Fits the model of \code{\link[=lci_lattice]{lci_lattice()}} in closed form. Each block is a regression on its parents, by
-least squares on the rows that observe them all, and the mean and covariance follow from these.
+By default, fits the model that the pattern of missing values generates (see \code{\link[=lci_lattice]{lci_lattice()}}).
+Its estimate is explicit. Each block is a saturated model given its parents, fitted to the rows
+that observe them all, and the joint distribution follows from the blocks.
 }
 \details{
-The estimate exists when each join-irreducible set \eqn{K} is observed in at least
-\eqn{|K| + 1} rows (Andersson and Perlman's Theorem 3). It is valid when values are missing at
-random.
+This suits designed patterns, such as dropout, linked files and planned missingness. A few stray
+\code{NA}s generate nearly total independence, which is then badly wrong: use \code{\link[=mvn_mle]{mvn_mle()}} for those.
+So the fit tests its assumption and prints the verdict. Rejection at the 5\% level is also a
+warning, of class \code{closedform_lci_rejected}.
+
+For normal data, the estimate exists when each join-irreducible set \eqn{K} is observed in at
+least \eqn{|K| + q} rows, for \eqn{q} mean parameters per variable (Andersson and Perlman's
+Theorem 3). A lattice that does not hold the pattern is fitted by EM, as in \code{\link[=mvn_mle]{mvn_mle()}}, using
+every observed value. All this assumes that values are missing at random.
 }
 \examples{
-lci_fit(airquality[1:4])
+# Monotone data need no assumption.
+lci_fit(airquality[c("Ozone", "Wind", "Temp")])
+
+# Two files share only `wt`, so the data cannot test what the fit assumes.
+cars <- mtcars[c("wt", "mpg", "hp")]
+cars$mpg[1:16] <- NA
+cars$hp[17:32] <- NA
+lci_fit(cars)
 }
 \references{
 Andersson, S. A. and Perlman, M. D. (1991). Lattice-ordered conditional
 independence models for missing data. \emph{Statistics & Probability Letters}, 12, 465--486.
+
+Perlman, M. D. and Wu, L. (1999). Lattice conditional independence models for contingency
+tables with non-monotone missing data patterns. \emph{Journal of Statistical Planning and
+Inference}, 79, 259--287.
 }

@@ -20,6 +20,16 @@ impl Block {
     pub fn scope(&self) -> VarSet {
         sets::union(&self.variables, &self.parents)
     }
+
+    /// The parents and then the variables, which is the order of a regression.
+    pub fn order(&self) -> Vec<usize> {
+        [&self.parents[..], &self.variables].concat()
+    }
+}
+
+/// The number of variables in a list of blocks.
+pub fn size(blocks: &[Block]) -> usize {
+    blocks.iter().map(|block| block.variables.len()).sum()
 }
 
 pub fn scopes(blocks: &[Block]) -> Vec<VarSet> {

@@ -1,11 +1,12 @@
 //! Sums and cross-products, the sufficient statistics of normal data.
 
 use super::{Cases, Numeric};
+use crate::linalg::lanes::padded;
 use crate::linalg::{add_cross_products, Matrix};
 use crate::sets::{self, VarSet};
 
 /// Rows gathered for one matrix product: few enough to stay in cache.
-const BATCH_ROWS: usize = 256;
+const BATCH_ROWS: usize = 128;
 
 /// Σ w z zᵀ over some rows, where z = (1, x − shift) for the x in `variables`. So entry (0, 0) is
 /// the total weight, and the rest of column 0 holds the sums.
@@ -28,8 +29,7 @@ impl Moments {
 
     /// The rows of `products` for the constant and then for `variables`.
     pub fn places(&self, variables: &[usize]) -> Vec<usize> {
-        let places = sets::positions(variables, &self.variables).into_iter();
-        std::iter::once(0).chain(places.map(|place| place + 1)).collect()
+        places(variables, &self.variables)
     }
 
     /// Adds the moments of other rows, which observe these variables and perhaps more.
@@ -52,34 +52,44 @@ impl Moments {
         buffer: &mut Vec<f64>,
     ) {
         for batch in rows.chunks(BATCH_ROWS) {
-            let size = batch.len() * (self.variables.len() + 1);
+            let length = padded(batch.len());
+            let size = length * (self.variables.len() + 1);
             buffer.resize(buffer.len().max(size), 0.0);
-            gather(cases, shift, &self.variables, batch, &mut buffer[..size]);
+            self.gather(cases, shift, batch, &mut buffer[..size], length);
             add_cross_products(&buffer[..size], &mut self.products);
         }
         self.rows += rows.len();
     }
+
+    /// Writes a row √w (1, x − shift) for each of `rows`, in columns padded to `length`.
+    fn gather(
+        &self,
+        cases: &Cases<Numeric>,
+        shift: &[f64],
+        rows: &[u32],
+        out: &mut [f64],
+        length: usize,
+    ) {
+        out.chunks_exact_mut(length)
+            .for_each(|column| column[length - 4..].copy_from_slice(&[0.0; 4]));
+        let (roots, values) = out.split_at_mut(length);
+        match cases.weights {
+            Some(all) => {
+                roots.iter_mut().zip(rows).for_each(|(root, &row)| *root = all[row as usize].sqrt())
+            }
+            None => roots[..rows.len()].fill(1.0),
+        }
+        for (&v, column) in self.variables.iter().zip(values.chunks_exact_mut(length)) {
+            cases.columns[v].gather(rows, shift[v], column);
+            if cases.weights.is_some() {
+                column.iter_mut().zip(&*roots).for_each(|(value, root)| *value *= root);
+            }
+        }
+    }
 }
 
-/// Writes the matrix with a row √w (1, x − shift) for each of `rows`, column by column.
-pub fn gather(
-    cases: &Cases<Numeric>,
-    shift: &[f64],
-    variables: &[usize],
-    rows: &[u32],
-    out: &mut [f64],
-) {
-    let (roots, values) = out.split_at_mut(rows.len());
-    match cases.weights {
-        Some(all) => {
-            roots.iter_mut().zip(rows).for_each(|(root, &row)| *root = all[row as usize].sqrt())
-        }
-        None => roots.fill(1.0),
-    }
-    for (&v, column) in variables.iter().zip(values.chunks_exact_mut(rows.len())) {
-        cases.columns[v].gather(rows, shift[v], column);
-        if cases.weights.is_some() {
-            column.iter_mut().zip(&*roots).for_each(|(value, root)| *value *= root);
-        }
-    }
+/// Where the constant and then each of `variables` stand in (1, x), for x over `set`.
+pub fn places(variables: &[usize], set: &[usize]) -> Vec<usize> {
+    let places = sets::positions(variables, set).into_iter();
+    std::iter::once(0).chain(places.map(|place| place + 1)).collect()
 }

@@ -120,6 +120,38 @@ impl Patterns {
         (0..self.count()).map(|pattern| self.bit_set(pattern))
     }
 
+    /// The number of rows that observe all of `variables`, counted no further than `enough`.
+    pub fn rows_observing(&self, variables: &[usize], enough: usize) -> usize {
+        let mask = self.mask_of(variables);
+        let mut rows = 0;
+        for pattern in (0..self.count()).filter(|&pattern| self.covers(pattern, &mask)) {
+            rows += self.rows[pattern];
+            if rows >= enough {
+                break;
+            }
+        }
+        rows
+    }
+
+    /// For each variable, those with which some row observes it.
+    pub fn companions(&self) -> Vec<FixedBitSet> {
+        let mut companions = vec![FixedBitSet::with_capacity(self.size); self.size];
+        let mut open: VarSet = (0..self.size).collect();
+        for pattern in 0..self.count() {
+            let observed = self.bit_set(pattern);
+            open.retain(|&v| {
+                if observed.contains(v) {
+                    companions[v].union_with(&observed);
+                }
+                !companions[v].is_full()
+            });
+            if open.is_empty() {
+                break;
+            }
+        }
+        companions
+    }
+
     /// Orders patterns by the number of variables that they observe, and then by the earliest
     /// variable that only one of them observes.
     pub fn fullest_first(&self, a: usize, b: usize) -> Ordering {

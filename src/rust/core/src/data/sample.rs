@@ -3,6 +3,7 @@
 use super::patterns::RowGroups;
 use super::{Cases, Moments, Numeric, Patterns};
 use crate::limits::{self, MATRIX_ENTRIES};
+use crate::linalg::Matrix;
 use crate::runtime::pieces;
 use crate::sets::VarSet;
 use crate::{block, Block, Error, Result, Runtime};
@@ -103,6 +104,31 @@ impl<'a> Sample<'a> {
         Ok(moments)
     }
 
+    /// The moments of each variable alone.
+    pub fn marginals(&self, runtime: &Runtime) -> Result<Vec<Moments>> {
+        let mut weights = vec![0.0; if self.loose.rows.is_empty() { 0 } else { self.cases.rows }];
+        self.loose
+            .rows
+            .iter()
+            .for_each(|&row| weights[row as usize] = self.cases.weight(row as usize));
+        let marginals = runtime.map(0..self.size(), self.cases.values(), |v| {
+            let (mut rows, mut sums) = (0, [0.0; 3]);
+            for (row, &weight) in weights.iter().enumerate().filter(|(_, &weight)| weight > 0.0) {
+                let x = self.cases.columns[v].value(row) - self.shift[v];
+                let (weight, x) = if x.is_nan() { (0.0, 0.0) } else { (weight, x) };
+                rows += usize::from(weight > 0.0);
+                sums = [sums[0] + weight, sums[1] + weight * x, sums[2] + weight * x * x];
+            }
+            let products = Matrix::from_fn(2, 2, |i, j| sums[i + j]);
+            let mut moments = Moments { variables: vec![v], rows, products };
+            let pooled =
+                self.pooled.iter().filter(|(pattern, _)| self.patterns.observes(*pattern, v));
+            pooled.for_each(|(_, part)| moments.absorb(part));
+            Ok(moments)
+        })?;
+        check_finite(&marginals).map(|()| marginals)
+    }
+
     /// The moments of each block's scope, over the rows that observe all of it.
     ///
     /// A block whose scope is another's parents takes over that block's sums, so that each row of
@@ -165,7 +191,7 @@ impl<'a> Sample<'a> {
 }
 
 /// Fails, naming the variables, if any sum of squares is not finite.
-pub fn check_finite(moments: &[Moments]) -> Result<()> {
+fn check_finite(moments: &[Moments]) -> Result<()> {
     let infinite = |m: &Moments| -> VarSet {
         let squares = m.variables.iter().zip(1..);
         squares.filter(|&(_, i)| !m.products[(i, i)].is_finite()).map(|(&v, _)| v).collect()

@@ -48,7 +48,7 @@ impl Family for Gaussian {
         runtime: &Runtime,
     ) -> Result<(Regression, f64)> {
         let (given, own) = (block.parents.len() + 1, block.variables.len());
-        let factor = factor(moments, &[&block.parents[..], &block.variables].concat(), runtime)?;
+        let factor = factor(moments, &block.order(), runtime)?;
         let lower = factor.lower();
         let mut coefficients = lower.view((given, 0), (own, given)).transpose();
         lower

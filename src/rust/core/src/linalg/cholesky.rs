@@ -66,6 +66,11 @@ impl Cholesky {
         Ok(())
     }
 
+    /// As `whiten_rows`, on one thread, for as many leading variables as `rows` has columns.
+    pub fn whiten_leading(&self, rows: DMatrixViewMut<f64>) {
+        whiten(self.0.view((0, 0), (rows.ncols(), rows.ncols())), rows);
+    }
+
     /// A⁻¹.
     pub fn inverse(&self, runtime: &Runtime) -> Result<Matrix> {
         let mut root = Matrix::identity(self.0.nrows(), self.0.nrows());

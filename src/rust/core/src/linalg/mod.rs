@@ -1,10 +1,11 @@
 //! Dense linear algebra, as the estimators need it.
 
 mod cholesky;
+pub mod lanes;
 mod products;
 
 pub use cholesky::{Cholesky, Dependent};
-pub use products::add_cross_products;
+pub use products::{add_cross_products, add_row_products};
 
 pub type Matrix = nalgebra::DMatrix<f64>;
 pub type Vector = nalgebra::DVector<f64>;

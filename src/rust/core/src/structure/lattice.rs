@@ -52,6 +52,18 @@ impl Lattice {
         Ok(Self { blocks })
     }
 
+    /// The chain whose elements are the first few variables of `order`, for each of `lengths`
+    /// in increasing order.
+    pub fn chain(order: &[usize], lengths: &[usize]) -> Self {
+        let starts = std::iter::once(&0).chain(lengths);
+        let set = |variables: &[usize]| crate::sets::collect(variables.iter().copied());
+        let steps = starts.zip(lengths).filter(|(start, end)| start < end);
+        let block = |(&start, &end): (&usize, &usize)| {
+            Block::new(set(&order[start..end]), set(&order[..start]))
+        };
+        Self { blocks: steps.map(block).collect() }
+    }
+
     /// Whether the lattice is a chain, which asserts no independence.
     pub fn is_chain(&self) -> bool {
         let follows = |pair: &[Block]| {

@@ -1,11 +1,10 @@
-//! The normal distribution whose density factors into given blocks.
+//! A normal distribution, by its mean and covariance.
 
-use super::{fit_blocks, BlockFit};
-use crate::data::{Patterns, Sample};
-use crate::family::{Gaussian, Regression};
+use crate::data::Moments;
+use crate::family::Regression;
 use crate::limits::{self, MATRIX_ENTRIES};
 use crate::linalg::{select, Matrix, Vector};
-use crate::{Block, Error, Result, Runtime};
+use crate::{block, Block, Result, Runtime};
 
 #[derive(Clone, Debug)]
 pub struct Normal {
@@ -20,7 +19,7 @@ impl Normal {
         regressions: &[Regression],
         runtime: &Runtime,
     ) -> Result<Self> {
-        let size: usize = blocks.iter().map(|block| block.variables.len()).sum();
+        let size = block::size(blocks);
         MATRIX_ENTRIES.check((size as f64).powi(2), &[])?;
         limits::afford::<f64>(2 * size * size)?;
         let mut normal = Self { mean: Vector::zeros(size), covariance: Matrix::zeros(size, size) };
@@ -29,6 +28,22 @@ impl Normal {
             normal.extend(block, regression);
         }
         Ok(normal)
+    }
+
+    /// The expected moments about `shift` of one case, over `variables`.
+    pub fn moments(&self, variables: &[usize], shift: &[f64]) -> Moments {
+        let centres =
+            std::iter::once(1.0).chain(variables.iter().map(|&v| self.mean[v] - shift[v]));
+        let centres = Vector::from_iterator(variables.len() + 1, centres);
+        let mut products = &centres * centres.transpose();
+        let mut spread = products.view_range_mut(1.., 1..);
+        spread += select(&self.covariance, variables, variables);
+        Moments { variables: variables.to_vec(), rows: 0, products }
+    }
+
+    /// The same for the scope of each block.
+    pub fn block_moments(&self, blocks: &[Block], shift: &[f64]) -> Vec<Moments> {
+        blocks.iter().map(|block| self.moments(&block.scope(), shift)).collect()
     }
 
     /// Entries of later variables are still 0, so whole columns can be combined.
@@ -47,32 +62,4 @@ impl Normal {
             self.covariance.row_mut(variable).tr_copy_from(&column);
         }
     }
-}
-
-/// The estimate, about the sample's shift, when every row observes whole scopes of blocks only.
-pub fn fit_normal(
-    blocks: &[Block],
-    sample: &Sample,
-    runtime: &Runtime,
-) -> Result<BlockFit<Regression>> {
-    check_rows(blocks, &sample.patterns)?;
-    fit_blocks(&Gaussian, blocks, &sample.block_moments(blocks, runtime)?, runtime)
-}
-
-/// Theorem 3 of Andersson and Perlman: each scope K needs |K| + 1 rows. If one lacks them then so
-/// does each scope that holds it, and the last to lack them is maximal.
-pub fn check_rows(blocks: &[Block], patterns: &Patterns) -> Result<()> {
-    for set in blocks.iter().rev().map(Block::scope) {
-        let (mask, needed) = (patterns.mask_of(&set), set.len() + 1);
-        let mut covering = (0..patterns.count()).filter(|&pattern| patterns.covers(pattern, &mask));
-        let mut rows = 0;
-        let suffice = |pattern: usize| {
-            rows += patterns.rows[pattern];
-            rows >= needed
-        };
-        if !covering.any(suffice) {
-            return Err(Error::TooFewRows { set, rows, needed });
-        }
-    }
-    Ok(())
 }

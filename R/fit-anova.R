@@ -1,0 +1,210 @@
+#' Compare nested fits, or change a fit's model
+#'
+#' `anova()` gives the likelihood ratio test of each fit against the one before it, and of a single
+#' fit against the saturated model. There is no p-value for fits that are not nested, or are not of
+#' the same data.
+#'
+#' `update()` fits another model to the data that the fit holds, which are the variables of its
+#' model. It evaluates the call again only if it is given new `data`.
+#'
+#' @param object A fit.
+#' @param ... For `anova()`, more fits. For `update()`, other arguments to change: `lattice`, `test`
+#'   or `ridge`, or any along with `data`.
+#' @param model A model in any notation. In a formula, `.` is the fit's model, as in `~ . - A:B`.
+#' @return A table of class `anova`, or a fit.
+#' @name closedform_anova
+#' @examples
+#' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
+#' anova(update(fit, ~ . - Admit:Dept), fit)
+#'
+#' air <- airquality[1:4]
+#' anova(lci_fit(air, test = FALSE), mvn_mle(air))
+NULL
+
+#' @rdname closedform_anova
+#' @export
+anova.closedform_fit <- function(object, ...) {
+  fits <- list(object, ...)
+  fits <- lapply(fits[!(names(fits) %||% "") %in% "test"], check_fit)
+  if (length(fits) == 1L) {
+    return(anova_against_saturated(object))
+  }
+  steps <- Map(compare_fits, fits[-length(fits)], fits[-1L])
+  column <- function(name) c(NA, vapply(steps, function(step) step[[name]] %||% NA_real_, 0))
+  labels <- vapply(fits, describe_fit, "")
+  faults <- unlist(lapply(seq_along(steps), function(i) {
+    if (!is.null(steps[[i]]$fault)) paste0("No test of ", i, " and ", i + 1L, ": ", steps[[i]]$fault)
+  }))
+  likelihood_table(
+    vapply(fits, `[[`, 0, "df"), vapply(fits, `[[`, 0, "loglik"), column("df"),
+    column("statistic"), column("p_value"), labels, faults
+  )
+}
+
+anova_against_saturated <- function(fit) {
+  statistic <- deviance(fit)
+  df <- df.residual(fit)
+  if (is.null(statistic)) {
+    bad_input("This fit has no saturated model to be compared with. Give two or more fits.")
+  }
+  p_value <- if (is_sparse(fit, df)) NA else chi_squared_p(statistic, df)
+  likelihood_table(
+    c(fit$df, NA), fit$loglik + c(0, statistic / 2), c(NA, df), c(NA, statistic), c(NA, p_value),
+    c(describe_fit(fit), "saturated"), if (is.na(p_value)) paste("No test:", sparse_fault)
+  )
+}
+
+likelihood_table <- function(parameters, loglik, df, statistic, p_value, labels, notes) {
+  table <- data.frame(parameters, loglik, df, statistic, p_value)
+  names(table) <- c("Parameters", "logLik", "Df", "Deviance", "Pr(>Chi)")
+  models <- paste0("Model ", seq_along(labels), ": ", labels)
+  heading <- c("Likelihood ratio tests\n", paste(c(models, notes), collapse = "\n"))
+  structure(table, heading = heading, class = c("anova", "data.frame"))
+}
+
+describe_fit <- function(fit) {
+  if (!is.null(fit[["model"]])) {
+    return(paste(format_generators(fit$model, 8L), collapse = ""))
+  }
+  lattice <- lci_lattice(fit)
+  factors <- if (is_unrestricted(fit)) "unrestricted" else format_factors(lattice, 4L)
+  covariates <- rownames(fit[["coefficients"]])[-1L]
+  paste(c(factors, if (length(covariates)) c("given", format_members(covariates, 6L))), collapse = " ")
+}
+
+sparse_fault <- "the table is too sparse for the chi-squared approximation."
+
+is_sparse <- function(fit, df) inherits(fit, "closedform_categorical") && df > max(fit$nobs, 0)
+
+compare_fits <- function(first, second) {
+  if (!same_data(first, second)) {
+    return(list(fault = "they are not fitted to the same data."))
+  }
+  if (isTRUE(first[["joint"]]$ridge > 0) || isTRUE(second[["joint"]]$ridge > 0)) {
+    return(list(fault = "a fit with a ridge does not maximize the likelihood."))
+  }
+  step <- list(df = df_between(first, second), statistic = 2 * (second$loglik - first$loglik))
+  if (!is_nested(first, second) && !is_nested(second, first)) {
+    return(c(step, fault = "they are not nested."))
+  }
+  if (is_sparse(first, abs(step$df))) {
+    return(c(step, fault = sparse_fault))
+  }
+  c(step, p_value = chi_squared_p(abs(step$statistic), abs(step$df)))
+}
+
+# The difference of the df adjusted for zeros, as long as both are small enough to be exact.
+df_between <- function(first, second) {
+  residual <- c(first[["df_residual"]], second[["df_residual"]])
+  if (length(residual) == 2L && isTRUE(all(residual < 2^50))) {
+    return(residual[1L] - residual[2L])
+  }
+  (second[["rank"]] %||% second$df) - (first[["rank"]] %||% first$df)
+}
+
+same_data <- function(first, second) {
+  if (!identical(class(first), class(second)) || !setequal(first$variables, second$variables) ||
+    !isTRUE(all.equal(first$nobs, second$nobs))) {
+    return(FALSE)
+  }
+  if (identical(first$data, second$data)) {
+    return(TRUE)
+  }
+  if (inherits(first, "closedform_categorical")) {
+    return(same_counts(first, second))
+  }
+  shared <- intersect(first$data$variables, second$data$variables)
+  values <- function(data) {
+    list(lapply(match(shared, data$variables), numeric_column, data = data), data$weights)
+  }
+  has_rows(first$data) && has_rows(second$data) &&
+    isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
+}
+
+# Tables and data frames hold the same counts if their occupied cells are the same.
+same_counts <- function(first, second) {
+  cells <- function(data) {
+    data <- if (is.null(data[["table"]])) data else table_as_cases(data)
+    labels <- lapply(first$variables, function(v) data$levels[[v]][level_codes(data, v)])
+    weights <- data$weights %||% rep(1, length(labels[[1L]]))
+    totals <- rowsum(weights, do.call(paste, c(labels, sep = "\r")))
+    totals[totals > 0, 1L]
+  }
+  has_rows(first$data) && has_rows(second$data) &&
+    isTRUE(all.equal(cells(first$data), cells(second$data)))
+}
+
+has_rows <- function(data) !is.null(data[["columns"]]) || !is.null(data[["table"]])
+
+# Whether each distribution of the first model is one of the second.
+is_nested <- function(small, large) {
+  if (!all(setdiff(small$data$variables, small$variables) %in% large$data$variables) ||
+    !identical(small[["structural_zeros"]], large[["structural_zeros"]])) {
+    return(FALSE)
+  }
+  if (is_unrestricted(large)) {
+    return(TRUE)
+  }
+  if (is.null(small[["model"]]) != is.null(large[["model"]])) {
+    return(FALSE)
+  }
+  if (is.null(small[["model"]])) {
+    inner <- irreducible_sets(small$lattice)
+    outer <- irreducible_sets(large$lattice)[names(inner)]
+    return(all(mapply(function(a, b) all(a %in% b), inner, outer)))
+  }
+  outer <- large$model$generators
+  both <- encode_sets(c(outer, small$model$generators), large$variables)
+  all(rust(wrap__class_maximal, both) <= length(outer))
+}
+
+is_unrestricted <- function(fit) {
+  if (is.null(fit[["model"]])) is_chain(fit$lattice) else length(fit$model$generators) == 1L
+}
+
+# The fit of another `model_graph` to the same data.
+refit <- function(fit, model) UseMethod("refit")
+
+#' @rdname closedform_anova
+#' @export
+update.closedform_fit <- function(object, model, ...) {
+  check_fit(object)
+  changes <- match.call(expand.dots = FALSE)$...
+  if (!missing(model)) {
+    changes[[if (is.null(object[["model"]])) "lattice" else "model"]] <- updated_model(object, model)
+  }
+  if (length(changes) && !all(nzchar(names(changes) %||% ""))) {
+    bad_input("Name each argument that `update()` is to change.")
+  }
+  call <- object$call
+  call[names(changes)] <- as.list(changes)
+  if ("data" %in% names(changes)) {
+    return(eval(call, parent.frame()))
+  }
+  changes <- lapply(changes, eval, parent.frame())
+  fixed <- setdiff(names(changes), if (is.null(object[["model"]])) c("lattice", "test", "ridge") else "model")
+  if (length(fixed)) {
+    bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
+  }
+  fit <- if (is.null(object[["model"]])) {
+    refit_lattice(object, changes)
+  } else {
+    refit(object, as_model(changes$model %||% object$model, object$variables))
+  }
+  fit$call <- call
+  fit
+}
+
+updated_model <- function(fit, model) {
+  if (!inherits(model, "formula") || is.null(fit[["model"]])) {
+    return(model)
+  }
+  terms <- model[[length(model)]]
+  # `.^2` and the like speak of the variables, and any other `.` of the model.
+  if (operator_of(terms) != "^") {
+    terms <- do.call(substitute, list(terms, list(. = call("(", formula(fit$model)[[2L]]))))
+  }
+  formula <- structure(call("~", terms), class = "formula")
+  match_names(setdiff(all.vars(formula), "."), fit$variables, "the data that the fit holds")
+  as_model(formula, fit$variables)
+}

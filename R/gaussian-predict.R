@@ -1,0 +1,174 @@
+#' Predict and simulate from a fit of normal data
+#'
+#' `predict()` gives the normal distribution of what a row lacks, given whatever it observes. It
+#' takes the estimates as known; [impute_missing()] carries their uncertainty too.
+#'
+#' @param object,x A fit of normal data.
+#' @param newdata A data frame, by default the fit's own data. It needs the covariates, if there
+#'   are any. Any other variable that it lacks is missing.
+#' @param response Variables to predict from the others, whether or not they are observed.
+#' @param type `"mean"` for conditional means. `"logdensity"` for the log density of what each row
+#'   observes or, with `response`, of its response given the rest.
+#' @param se.fit Whether to add the standard errors of prediction, which are the conditional
+#'   standard deviations.
+#' @param nsim The number of cases to draw. They take the covariates of the rows of `newdata` in
+#'   turn.
+#' @param seed `NULL`, or a seed for this call alone.
+#' @param ... Not used.
+#' @return `predict()` has one row for each row of `newdata`. Means come as a data frame with the
+#'   gaps filled in, or as a vector for one `response`. With `se.fit`, it is a list of `fit` and
+#'   `se.fit`.
+#'
+#'   `simulate()` returns a data frame of cases. `augment()` returns the data with the columns
+#'   `.fitted_x` and `.se_x` for each incomplete variable `x`, and `.logdensity`.
+#' @examples
+#' fit <- mvn_mle(airquality[1:4])
+#' predict(fit, airquality[4:6, ], se.fit = TRUE)
+#' predict(fit, data.frame(Temp = c(60, 90)), response = "Ozone")
+#' simulate(fit, 3, seed = 1)
+#' @export
+predict.closedform_gaussian <- function(object, newdata = NULL, response = NULL, type = "mean",
+                                        se.fit = FALSE, ...) {
+  type <- match_choice(type, c("mean", "logdensity"))
+  check_flag(se.fit)
+  columns <- gaussian_rows(check_fit(object), newdata)
+  match_names(response, object$variables, "the fit")
+  warn_unidentified(object$unidentified, object$data$variables, "Predictions across them are arbitrary.")
+  given <- object$data$variables[seq_len(object$joint$covariates)]
+  if (type == "logdensity") {
+    density <- function(hidden) conditional_normal(object$joint, hide(columns, hidden), TRUE)
+    hidden <- response %||% object$variables
+    return(density(NULL) - if (length(given) || length(response)) density(hidden) else 0)
+  }
+  result <- lapply(conditional_normal(object$joint, hide(columns, response)), function(columns) {
+    if (length(response) == 1L) columns[[response]] else list2DF(columns[response %||% object$variables])
+  })
+  if (se.fit) result else result$fit
+}
+
+hide <- function(columns, names) {
+  columns[names] <- list(rep(NA_real_, length(columns[[1L]])))
+  columns
+}
+
+# The log density of each row, or the columns `fit` and `se.fit` with their gaps filled.
+conditional_normal <- function(joint, columns, densities = FALSE) {
+  found <- rust(wrap__normal_predict, joint, list(columns = columns), densities, variables = names(columns))
+  if (densities) {
+    return(found$logdensity)
+  }
+  gaps <- lapply(columns, function(column) which(is.na(column)))
+  fill <- function(columns, values) Map(replace, columns, gaps, split_by_lengths(values, lengths(gaps)))
+  zeros <- lapply(columns, function(column) double(length(column)))
+  list(fit = fill(columns, found$mean), se.fit = fill(zeros, found$se))
+}
+
+# The fit's own columns, or those of `newdata` to match.
+gaussian_rows <- function(fit, newdata) {
+  data <- fit$data
+  if (is.null(newdata)) {
+    require_rows(fit, "predict")
+    return(`names<-`(lapply(seq_along(data$variables), numeric_column, data = data), data$variables))
+  }
+  source <- open_data(newdata, "gaussian", weights = 1)
+  given <- if (!is.null(data[["design"]])) apply_design(data$design, source)
+  c(given, new_numbers(source, fit$variables, required = is.null(given)))
+}
+
+# The columns `variables` of new data, all NA where it has none.
+new_numbers <- function(source, variables, required = TRUE) {
+  present <- intersect(variables, source$variables)
+  if (!length(present) && required) {
+    match_names(variables, source$variables, "`newdata`")
+  }
+  check_near_misses(setdiff(variables, present), setdiff(source$variables, variables))
+  columns <- `names<-`(rep(list(rep(NA_real_, source$rows)), length(variables)), variables)
+  plain <- function(column, name) {
+    values <- as.vector(unclass(numeric_values(column, name)))
+    if (any(is.infinite(values))) {
+      bad_column(name, "has infinite values. Correct them, or set them to NA.")
+    }
+    values
+  }
+  columns[present] <- Map(plain, source_columns(source, present), present)
+  columns
+}
+
+# A variable that new data lack is missing, unless it seems to be there under another spelling.
+check_near_misses <- function(absent, unused) {
+  folded <- function(names) gsub("[^[:alnum:]]", "", tolower(names))
+  twin <- match(folded(absent), folded(unused), incomparables = "")
+  first <- which(!is.na(twin))[1L]
+  if (!is.na(first)) {
+    bad_column(
+      absent[first], "is not in `newdata`, which has ", format_names(unused[twin[first]]),
+      ". Rename that column, or drop it."
+    )
+  }
+}
+
+#' @rdname predict.closedform_gaussian
+#' @export
+simulate.closedform_gaussian <- function(object, nsim = 1, seed = NULL, newdata = NULL, ...) {
+  variables <- check_fit(object)$data$variables
+  check_count(nsim, 0)
+  check_limit(nsim * length(variables), 1e9, "The simulation is too large", "values", "Lower `nsim`.")
+  warn_unidentified(object$unidentified, variables, "Their simulated covariance is arbitrary.")
+  given <- matrix(0, nsim, 0L)
+  frame <- NULL
+  if (object$joint$covariates > 0L) {
+    given <- do.call(cbind, gaussian_rows(object, newdata)[seq_len(object$joint$covariates)])
+    rows <- if (is.null(newdata)) which(complete.cases(given)) else seq_len(nrow(given))
+    if (is.null(newdata) && !is.null(object$data$weights)) {
+      rows <- with_seed(seed, sample.int(nrow(given), nsim, TRUE, object$data$weights))
+    }
+    rows <- rep_len(rows, nsim)
+    given <- given[rows, , drop = FALSE]
+    frame <- lapply(as.data.frame(newdata %||% object$data$frame)[all.vars(formula(object))], `[`, rows)
+  }
+  seed <- with_seed(seed, draw_seed())
+  columns <- rust(wrap__normal_simulate, object$joint, given, seed, variables = variables)
+  list2DF(c(frame, `names<-`(columns, variables)[object$variables]), nsim)
+}
+
+#' @rdname predict.closedform_gaussian
+#' @export
+augment.closedform_gaussian <- function(x, newdata = NULL, ...) {
+  columns <- gaussian_rows(check_fit(x), newdata)[x$variables]
+  incomplete <- x$variables[vapply(columns, anyNA, NA)]
+  predicted <- predict(x, newdata, se.fit = TRUE)
+  prefixed <- function(frame, prefix) `names<-`(frame[incomplete], sprintf("%s%s", prefix, incomplete))
+  list2DF(c(
+    if (is.null(newdata)) c(x$data[["frame"]], columns) else as.data.frame(newdata),
+    prefixed(predicted$fit, ".fitted_"), prefixed(predicted$se.fit, ".se_"),
+    list(.logdensity = suppressWarnings(predict(x, newdata, type = "logdensity")))
+  ))
+}
+
+#' @export
+draw_imputations.closedform_gaussian <- function(fit, m) {
+  data <- fit$data
+  warn_unidentified(fit$unidentified, data$variables, "Their imputed covariance is arbitrary.")
+  columns <- gaussian_rows(fit, NULL)
+  frame <- data[["frame"]]
+  if (!is.null(data$weights)) {
+    rows <- case_rows(data$weights, length(columns[[1L]]))
+    columns <- lapply(columns, `[`, rows)
+    frame <- lapply(frame, `[`, rows)
+  }
+  draws <- rust(
+    wrap__normal_impute, fit$joint, data, list(columns = columns), m, draw_seed(),
+    variables = data$variables
+  )
+  draws <- matrix(unlist(draws), ncol = m)
+  gaps <- lapply(columns, function(column) which(is.na(column)))
+  stack <- function(column, gaps, end) {
+    copies <- rep.int(column, m + 1L)
+    if (length(gaps)) {
+      copies[outer(gaps, length(column) * seq_len(m), `+`)] <- draws[end - rev(seq_along(gaps)) + 1L, ]
+    }
+    copies
+  }
+  copies <- Map(stack, columns, gaps, cumsum(lengths(gaps)))
+  list2DF(c(lapply(frame, rep, times = m + 1L), copies[fit$variables]))
+}

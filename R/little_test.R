@@ -1,0 +1,33 @@
+#' Test whether values are missing completely at random
+#'
+#' Little's test compares the means of each pattern of missing values with the estimates from
+#' [mvn_mle()]. A small p-value says that missingness depends on the data, so that dropping
+#' incomplete rows would bias an analysis. It does not count against missingness at random, which
+#' the fits assume and which no test can check.
+#'
+#' @inheritParams lci_fit
+#' @return An `htest`, with the number of `patterns`. With one pattern there is nothing to test, and
+#'   it says so.
+#' @references Little, R. J. A. (1988). A test of missing completely at random for multivariate
+#'   data with missing values. *Journal of the American Statistical Association*, 83, 1198--1202.
+#' @examples
+#' little_test(airquality)
+#' @export
+little_test <- function(data, weights = NULL) {
+  name <- deparse1(substitute(data), nlines = 1L)
+  data <- normal_data(open_data(data, "gaussian", substitute(weights), parent.frame()), NULL, NULL)
+  found <- solve_normal(data, "chain")
+  # Each pattern needs only the covariances that it observes.
+  found$unidentified <- NULL
+  warn_of_maximum(found, data$variables)
+  test <- rust(wrap__normal_little, found$joint, data, variables = data$variables)
+  method <- "Little's test of missingness completely at random"
+  if (test$df == 0) {
+    reason <- if (test$patterns == 1) "the data have one pattern" else "no patterns overlap"
+    method <- paste0("Little's test: nothing to test, as ", reason)
+    test$statistic <- 0
+  }
+  result <- new_htest(c(`X-squared` = test$statistic), test$df, method, name)
+  result$patterns <- test$patterns
+  result
+}

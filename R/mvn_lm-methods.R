@@ -1,0 +1,220 @@
+#' Methods for regressions from incomplete data
+#'
+#' A row's fitted value is the mean of the response given whichever predictors it observes.
+#' `logLik()` is the density of the observed responses about those, so it is that of [lm()] for
+#' complete data, and can be compared between formulas. `anova()` gives Wald tests: of each term
+#' that no other holds or, for nested fits, of the coefficients that the larger adds.
+#'
+#' @param object,x The result of [mvn_lm()].
+#' @param newdata A data frame of predictors, by default the fit's own.
+#' @param se.fit Whether to add the standard errors of the fitted means.
+#' @param interval `"none"`, `"confidence"` or `"prediction"`.
+#' @param level The level of the intervals.
+#' @param formula. Changes to the formula, as for [update()].
+#' @param nsim The number of sets of responses to draw.
+#' @param seed `NULL`, or a seed for this call alone.
+#' @param digits The number of significant digits to print.
+#' @param ... For `anova()`, more fits. For `update()`, other arguments to change.
+#' @return What the methods for [lm()] return. `summary()` adds each coefficient's fraction of
+#'   missing information.
+#' @seealso [closedform_tidiers] and [closedform_fit].
+#' @name mvn_lm_methods
+#' @examples
+#' fit <- mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality)
+#' confint(fit)
+#' anova(fit)
+#' predict(fit, airquality[4:6, ], interval = "prediction")
+NULL
+
+regression_targets <- function(fit) {
+  count <- length(check_fit(fit)$coefficients)
+  list(regression_target(fit, count, seq_len(count - 1L), function(y, x) names(fit$coefficients)))
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+vcov.mvn_lm <- function(object, ...) target_covariance(object, regression_targets(object))
+
+#' @export
+standard_errors.mvn_lm <- function(fit, ...) target_errors(fit, regression_targets(fit))
+
+#' @rdname mvn_lm_methods
+#' @export
+sigma.mvn_lm <- function(object, ...) object$sigma
+
+#' @rdname mvn_lm_methods
+#' @export
+formula.mvn_lm <- function(x, ...) formula(x$data$regression$terms)
+
+cat_regression <- function(fit) {
+  cat_text("Linear regression: ", deparse1(formula(check_fit(fit))))
+  helpers <- fit$data$variables[-seq_along(fit$coefficients)]
+  if (length(helpers)) {
+    cat_text("Auxiliary: ", format_members(helpers))
+  }
+  cat_cases(fit)
+  cat("Coefficients:\n")
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+print.mvn_lm <- function(x, digits = 4, ...) {
+  cat_regression(x)
+  print(x$coefficients, digits = digits)
+  invisible(x)
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+summary.mvn_lm <- function(object, ...) {
+  tidied <- tidy(object)
+  response <- length(object$coefficients)
+  structure(
+    list(
+      fit = object, coefficients = coefficient_table(tidied),
+      fmi = `names<-`(tidied$fmi, tidied$term), sigma = object$sigma,
+      r.squared = 1 - object$sigma^2 / object$joint$cov[response, response]
+    ),
+    class = "summary.mvn_lm"
+  )
+}
+
+#' @export
+print.summary.mvn_lm <- function(x, digits = 4, ...) {
+  cat_regression(x$fit)
+  table <- x$coefficients
+  shown <- cbind(table[, 1:2, drop = FALSE], `Missing info` = round(x$fmi, 2L), table[, 3:4, drop = FALSE])
+  printCoefmat(shown, digits = digits, cs.ind = 1:2, tst.ind = 4L)
+  cat("\n")
+  cat_text(
+    "Residual standard deviation ", format(x$sigma, digits = digits), "; R-squared ",
+    format(x$r.squared, digits = digits)
+  )
+  invisible(x)
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "none", level = 0.95, ...) {
+  interval <- match_choice(interval, c("none", "confidence", "prediction"))
+  check_flag(se.fit)
+  check_level(level)
+  columns <- check_fit(object)$data$columns
+  if (!is.null(newdata)) {
+    source <- open_data(newdata, "gaussian", weights = 1)
+    columns <- c(apply_design(object$data$regression, source), list(double(source$rows)))
+  }
+  guess <- predict_response(object, columns)
+  if (!se.fit && interval == "none") {
+    return(guess$fit)
+  }
+  design <- do.call(cbind, c(list(rep(1, length(guess$fit))), guess$predictors))
+  se <- sqrt(rowSums((design %*% vcov(object)) * design))
+  fit <- guess$fit
+  if (interval != "none") {
+    reach <- qnorm((1 + level) / 2) * sqrt(se^2 + if (interval == "prediction") guess$sd^2 else 0)
+    fit <- cbind(fit = fit, lwr = fit - reach, upr = fit + reach)
+  }
+  if (se.fit) list(fit = fit, se.fit = se) else fit
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+fitted.mvn_lm <- function(object, ...) predict(object)
+
+#' @rdname mvn_lm_methods
+#' @export
+residuals.mvn_lm <- function(object, ...) {
+  -fitted(object) + object$data$columns[[length(object$coefficients)]]
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+simulate.mvn_lm <- function(object, nsim = 1, seed = NULL, ...) {
+  check_count(nsim)
+  guess <- predict_response(check_fit(object), object$data$columns)
+  check_limit(nsim * length(guess$fit), 1e9, "The simulation is too large", "values", "Lower `nsim`.")
+  draw <- function(i) rnorm(length(guess$fit), guess$fit, guess$sd)
+  list2DF(`names<-`(with_seed(seed, lapply(seq_len(nsim), draw)), paste0("sim_", seq_len(nsim))))
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+augment.mvn_lm <- function(x, newdata = NULL, ...) {
+  if (!is.null(newdata)) {
+    return(list2DF(c(as.data.frame(newdata), list(.fitted = predict(x, newdata)))))
+  }
+  columns <- source_columns(x$source, all.vars(formula(x)))
+  list2DF(c(columns, list(.fitted = fitted(x), .resid = residuals(x))))
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+plot.mvn_lm <- function(x, ...) {
+  settings <- list(quote(means), quote(deviations), xlab = "Fitted value", ylab = "Residual")
+  values <- list2env(list(means = fitted(x), deviations = residuals(x)))
+  do.call(plot, c(settings[!names(settings) %in% setdiff(...names(), "")], list(...)), envir = values)
+  graphics::abline(h = 0, lty = 2)
+  invisible(x)
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+update.mvn_lm <- function(object, formula., ...) { # nolint: object_name_linter.
+  formula <- if (missing(formula.)) formula(object) else update(formula(object), formula.)
+  changes <- match.call(expand.dots = FALSE)$...
+  call <- check_fit(object)$call
+  call[c("formula", names(changes))] <- c(list(formula), changes)
+  if ("data" %in% names(changes)) {
+    return(eval(call, parent.frame()))
+  }
+  settings <- list(auxiliary = object$auxiliary, ridge = object$joint$ridge)
+  fixed <- setdiff(names(changes), names(settings))
+  if (length(fixed)) {
+    bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
+  }
+  settings[names(changes)] <- list(...)
+  fit_regression(formula, object$source, settings$auxiliary, check_ridge(settings$ridge), call)
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+anova.mvn_lm <- function(object, ...) {
+  fits <- lapply(list(object, ...), check_fit, "mvn_lm", "the result of `mvn_lm()`")
+  if (length(fits) == 1L) {
+    design <- object$data$regression
+    labels <- drop.scope(design$terms)
+    numbers <- match(labels, attr(design$terms, "term.labels"))
+    terms <- lapply(numbers, function(term) design$names[design$assign == term])
+    tests <- lapply(terms, wald_test, object, vcov(object))
+    heading <- paste("Wald tests of the terms of", deparse1(formula(object)))
+  } else {
+    labels <- seq_along(fits)
+    tests <- c(list(rep(NA, 3L)), Map(wald_test_between, fits[-length(fits)], fits[-1L]))
+    formulas <- vapply(fits, function(fit) deparse1(formula(fit)), "")
+    heading <- c("Wald tests of nested fits\n", paste0("Model ", labels, ": ", formulas, collapse = "\n"))
+  }
+  table <- matrix(as.double(unlist(tests)), ncol = 3L, byrow = TRUE)
+  dimnames(table) <- list(labels, c("Df", "Chisq", "Pr(>Chi)"))
+  structure(as.data.frame(table), heading = heading, class = c("anova", "data.frame"))
+}
+
+wald_test <- function(names, fit, covariance) {
+  z <- fit$coefficients[names] / sqrt(diag(covariance)[names])
+  statistic <- if (length(z)) sum(z * solve(cov2cor(covariance[names, names, drop = FALSE]), z)) else 0
+  c(length(z), statistic, chi_squared_p(statistic, length(z)))
+}
+
+wald_test_between <- function(small, large) {
+  if (small$df > large$df) {
+    return(wald_test_between(large, small))
+  }
+  own <- function(fit) fit$data$columns[seq_along(fit$coefficients)]
+  nested <- identical(own(small), own(large)[names(own(small))]) &&
+    identical(formula(small)[[2L]], formula(large)[[2L]]) &&
+    identical(small$data$weights, large$data$weights)
+  if (!nested) {
+    return(rep(NA, 3L))
+  }
+  wald_test(setdiff(names(large$coefficients), names(small$coefficients)), large, vcov(large))
+}

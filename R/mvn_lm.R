@@ -1,0 +1,145 @@
+#' Linear regression from every row of incomplete data
+#'
+#' Fits a regression by maximum likelihood when the response and numeric predictors have missing
+#' values. The incomplete variables are taken to be jointly normal given the complete ones, and
+#' missing at random. The coefficients are those of the joint estimate from [mvn_mle()], and their
+#' standard errors come from its observed information. With complete data they are those of [lm()],
+#' but with the divisor \eqn{n} and with normal in place of \eqn{t} quantiles.
+#'
+#' Factors must be fully observed. An incomplete variable may be transformed, but can be in only one
+#' term: a square or an interaction of it could not be normal along with it.
+#'
+#' @param formula A formula, as for [lm()], with an intercept.
+#' @param data A data frame: see [closedform_data].
+#' @param auxiliary Variables that are not predictors, but that help to predict the missing values
+#'   or their missingness: their names, or a one-sided formula.
+#' @inheritParams closedform_data
+#' @inheritParams mvn_mle
+#' @return A fit, with the methods of [mvn_lm_methods].
+#' @references Graham, J. W. (2003). Adding missing-data-relevant variables to FIML-based structural
+#'   equation models. *Structural Equation Modeling*, 10, 80--100.
+#' @examples
+#' summary(mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality))
+#' mvn_lm(log(Ozone) ~ Solar.R + factor(Month), airquality, auxiliary = ~ Wind + Temp)
+#' @export
+mvn_lm <- function(formula, data, auxiliary = NULL, weights = NULL, ridge = 0) {
+  source <- open_data(data, "gaussian", substitute(weights), parent.frame())
+  fit_regression(formula, source, auxiliary, check_ridge(ridge), match.call())
+}
+
+fit_regression <- function(formula, source, auxiliary, ridge, call) {
+  if (!inherits(formula, "formula") || length(formula) != 3L) {
+    bad_input("`formula` must have a response and predictors, as in `y ~ x + z`.")
+  }
+  data <- regression_data(formula, source, auxiliary_formula(auxiliary))
+  found <- solve_normal(data, "chain", ridge)
+  predictors <- seq_along(data$regression$names)
+  response <- length(predictors) + 1L
+  # Only the regression's own variables need be identified.
+  pairs <- found$unidentified
+  found$unidentified <- pairs[pairs[, 2L] <= response, , drop = FALSE]
+  if (length(found$unidentified)) {
+    pair <- data$variables[found$unidentified[1L, ]]
+    abort(
+      "no_mle", "The regression is not identified: ", format_names(pair), " are never observed ",
+      "together. Leave one of them out.",
+      variables = pair
+    )
+  }
+  warn_of_maximum(found, data$variables)
+  estimates <- function(part) {
+    target <- list(variables = response, parents = predictors, part = part)
+    rust(wrap__normal_estimates, found$joint, list(target), variables = data$variables)
+  }
+  fields <- c(
+    list(
+      coefficients = `names<-`(estimates("coefficients"), c("(Intercept)", data$regression$names)),
+      sigma = sqrt(estimates("cov")), loglik = NA_real_, df = response + 1,
+      auxiliary = auxiliary, source = source
+    ),
+    found[c("nobs", "incomplete", "converged", "iterations", "joint", "unidentified")]
+  )
+  fit <- new_fit(fields, "mvn_lm", data, call)
+  guess <- predict_response(fit, data$columns)
+  densities <- dnorm(data$columns[[response]], guess$fit, guess$sd, log = TRUE)
+  fit$loglik <- sum(densities * (data$weights %||% 1), na.rm = TRUE)
+  fit
+}
+
+auxiliary_formula <- function(auxiliary) {
+  if (is.character(auxiliary) && length(auxiliary) && !anyNA(auxiliary) && all(nzchar(auxiliary))) {
+    return(formula(new_model_graph(auxiliary, as.list(auxiliary))))
+  }
+  if (length(auxiliary) && (!inherits(auxiliary, "formula") || length(auxiliary) != 2L)) {
+    bad_input("`auxiliary` must be names of variables, or a one-sided formula.")
+  }
+  if (length(auxiliary)) auxiliary
+}
+
+# The columns are the predictors, the response and then the auxiliary variables.
+regression_data <- function(formula, source, auxiliary) {
+  if (is.null(source[["rows"]])) {
+    bad_input("`mvn_lm()` needs the rows themselves. `collect()` the data first.")
+  }
+  helpers <- all.vars(auxiliary)
+  named <- setdiff(all.vars(formula), ".")
+  match_names(c(named, helpers), source$variables)
+  used <- if ("." %in% all.vars(formula)) union(setdiff(source$variables, helpers), named) else named
+  frame <- design_frame(source, union(used, helpers))
+  main <- build_design(formula, frame[used], source$weights)
+  unnamed <- Filter(is.numeric, frame[setdiff(used, named)])
+  if (length(unnamed)) {
+    check_numeric_identifiers(unnamed)
+  }
+  name <- deparse1(formula[[2L]])
+  if (NCOL(main$response) != 1L) {
+    bad_column(name, "is more than one response. Use `mvn_mle()` with `covariates`.")
+  }
+  response <- if (is.logical(main$response)) as.double(main$response) else main$response
+  columns <- c(main$columns, `names<-`(list(as.vector(unclass(numeric_values(response, name)))), name))
+  check_incomplete_terms(main$design, frame, source$weights)
+  if (length(helpers)) {
+    extra <- build_design(auxiliary, frame, source$weights)
+    check_incomplete_terms(extra$design, frame, source$weights)
+    columns <- c(columns, extra$columns[!names(extra$columns) %in% names(columns)])
+  }
+  list(variables = names(columns), columns = columns, weights = source$weights, regression = main$design)
+}
+
+# An incomplete variable must be a number, and give one column.
+check_incomplete_terms <- function(design, frame, weights) {
+  labels <- attr(design$terms, "term.labels")
+  in_terms <- lapply(labels, function(label) all.vars(str2lang(label)))
+  for (name in unique(unlist(in_terms))) {
+    gaps <- which(is.na(frame[[name]]) & (weights %||% 1) > 0)
+    if (all(are_empty_rows(frame, gaps))) {
+      next
+    }
+    terms <- which(vapply(in_terms, function(names) name %in% names, NA))
+    if (!is.numeric(frame[[name]]) || any(labels[terms] %in% names(design$xlevels))) {
+      bad_column(
+        name, "is a category with missing values, and only numbers can be missing here. Make ",
+        "its NAs a level with a name, or drop those rows."
+      )
+    }
+    if (sum(design$assign %in% terms) > 1L || any(attr(design$terms, "order")[terms] > 1L)) {
+      bad_column(
+        name, "has missing values and is in ", format_names(labels[terms]), ", which cannot ",
+        "all be normal. Keep one plain term of it, or fit each group on its own."
+      )
+    }
+  }
+}
+
+# The response given whichever predictors each row observes, and those predictors filled in.
+predict_response <- function(fit, predictors) {
+  variables <- fit$data$variables
+  count <- length(fit$coefficients) - 1L
+  rows <- length(predictors[[1L]])
+  kept <- seq_len(count + 1L)
+  order <- list(blocks = list(kept), parents = list(integer()))
+  joint <- list(mean = fit$joint$mean[kept], cov = fit$joint$cov[kept, kept, drop = FALSE], factors = order)
+  columns <- c(predictors[seq_len(count)], list(rep(NA_real_, rows)))
+  filled <- conditional_normal(joint, `names<-`(columns, variables[kept]))
+  list(fit = filled$fit[[count + 1L]], sd = filled$se.fit[[count + 1L]], predictors = filled$fit[-(count + 1L)])
+}

@@ -1,0 +1,84 @@
+//! Fits of normal data.
+
+mod inference;
+
+use crate::call::guarded;
+use crate::convert::{blocks, blocks_to_r, count, each, field, named, read, FromR};
+use crate::data::sample;
+use closedform_core::data::Sample;
+use closedform_core::error::require;
+use closedform_core::fit::normal::model::{generated_lattice, nearest_chain};
+use closedform_core::fit::normal::{fit_normal, unidentified, Model, Normal, NormalFit};
+use closedform_core::linalg::{Matrix, Vector};
+use closedform_core::{Result, Runtime};
+use extendr_api::prelude::*;
+
+impl FromR for Normal {
+    fn from_r(normal: &Robj) -> Result<Self> {
+        let (mean, covariance): (Vector, Matrix) = (field(normal, "mean")?, field(normal, "cov")?);
+        require(
+            covariance.shape() == (mean.len(), mean.len()),
+            "the mean and covariance differ in size",
+        )?;
+        Ok(Self { mean, covariance })
+    }
+}
+
+/// `settings` has `covariates`, `ridge` and `factors`: blocks, or the name of a way to find them.
+fn model(settings: &Robj, sample: &Sample, runtime: &Runtime) -> Result<Model> {
+    let covariates = count(&field(settings, "covariates")?)?;
+    require(covariates < sample.size(), "there are too many covariates")?;
+    let factors: Robj = field(settings, "factors")?;
+    let blocks = match factors.as_str() {
+        Some("chain") => nearest_chain(&sample.patterns, covariates).blocks,
+        Some(_) => generated_lattice(&sample.patterns, covariates, runtime)?.blocks,
+        None => blocks(&factors, sample.size())?,
+    };
+    Model::new(blocks, covariates, field(settings, "ridge")?, sample, runtime)
+}
+
+pub fn fit_to_r(fit: NormalFit, model: &Model, sample: &Sample) -> Robj {
+    let (size, patterns) = (sample.size(), &sample.patterns);
+    let together: usize =
+        fit.companions.iter().map(|set| set.count_ones(..) - 1).sum::<usize>() / 2;
+    // The model settles a pair that is never observed together, unless it leaves one free.
+    let is_identified = unidentified(&model.blocks, &fit.companions).is_empty();
+    let apart = (0..size)
+        .filter(|_| !is_identified)
+        .flat_map(|v| fit.companions[v].zeroes().map(move |w| (v, w)));
+    let (first, second): (Vec<usize>, Vec<usize>) = apart.filter(|(v, w)| v < w).unzip();
+    named! {
+        factors: blocks_to_r(&model.blocks),
+        regressions: each(&fit.regressions, |regression| {
+            named! { coefficients: regression.coefficients, cov: regression.covariance, n: regression.weight }
+        }),
+        mean: fit.normal.mean,
+        cov: fit.normal.covariance,
+        loglik: fit.log_likelihood,
+        df: fit.dimension,
+        df_unrestricted: ((2 * size + together - model.covariates * (model.covariates + 3) / 2) as f64),
+        nobs: patterns.weight_where(|observed| observed > model.covariates),
+        incomplete: patterns.weight_where(|observed| (model.covariates + 1..size).contains(&observed)),
+        iterations: (fit.iterations as i32),
+        converged: fit.converged,
+        rivals: fit.rivals,
+        unidentified: [first, second].to_r(),
+    }
+}
+
+#[extendr]
+fn normal_fit(settings: Robj, data: Robj, specification: Robj, start: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let sample = sample(&data, runtime)?;
+        let model = model(&specification, &sample, runtime)?;
+        let fit =
+            fit_normal(&model, &sample, read::<Option<Normal>>(&start)?.as_ref(), None, runtime)?;
+        Ok(fit_to_r(fit, &model, &sample))
+    })
+}
+
+extendr_module! {
+    mod normal;
+    use inference;
+    fn normal_fit;
+}

@@ -1,0 +1,122 @@
+//! The E-step, and its random twin for data augmentation.
+
+use super::conditional::{Conditional, Precision};
+use super::gaps::{Batch, Gap, Gaps};
+use super::root::{chi, Root};
+use crate::data::Moments;
+use crate::linalg::lanes::add_multiple;
+use crate::linalg::Matrix;
+use crate::random::Stream;
+use crate::{vectorized, Block, Result, Runtime};
+use rand::Rng;
+use rand_distr::StandardNormal;
+use std::f64::consts::TAU;
+
+pub struct Expectation {
+    /// The expected moments of each block's scope.
+    pub moments: Vec<Moments>,
+    /// Of the observed data.
+    pub log_likelihood: f64,
+}
+
+pub fn expect(
+    blocks: &[Block],
+    gaps: &Gaps,
+    root: &Root,
+    runtime: &Runtime,
+) -> Result<Expectation> {
+    let parts = runtime.map(&gaps.batches, gaps.work, |batch| {
+        Ok(complete(batch, &root.precision(blocks, &batch.blocks, &batch.closure), None))
+    })?;
+    let moments = add_to_known(gaps, parts.iter().map(|(moments, _)| moments));
+    let entropy: f64 = parts.iter().map(|(_, entropy)| entropy).sum();
+    Ok(Expectation { log_likelihood: root.log_likelihood(blocks, &moments) + entropy, moments })
+}
+
+/// The moments of each block's scope, with the missing values drawn.
+pub fn augment(blocks: &[Block], gaps: &Gaps, root: &Root, stream: &mut Stream) -> Vec<Moments> {
+    let draw = |batch: &Batch| {
+        complete(batch, &root.precision(blocks, &batch.blocks, &batch.closure), Some(stream)).0
+    };
+    add_to_known(gaps, gaps.batches.iter().map(draw).collect::<Vec<Moments>>().iter())
+}
+
+fn add_to_known<'a>(gaps: &Gaps, parts: impl Iterator<Item = &'a Moments>) -> Vec<Moments> {
+    let mut moments = gaps.known.clone();
+    for (batch, part) in gaps.batches.iter().zip(parts) {
+        batch.blocks.iter().for_each(|&number| moments[number].absorb(part));
+    }
+    moments
+}
+
+/// Half of what the filled values add to the moments: the sum is this plus its transpose. Only
+/// the rows of missing variables are ever touched.
+struct HalfSums {
+    stride: usize,
+    entries: Vec<f64>,
+}
+
+impl HalfSums {
+    #[inline(always)]
+    fn row(&mut self, place: usize) -> &mut [f64] {
+        &mut self.entries[place * self.stride..][..self.stride]
+    }
+
+    /// Adds the products of `values` with the observed row `z`, and half of those with each other.
+    #[inline(always)]
+    fn add_case(&mut self, missing: &[usize], values: &[f64], z: &mut [f64]) {
+        missing.iter().zip(values).for_each(|(&place, value)| z[place] = 0.5 * value);
+        missing
+            .iter()
+            .zip(values)
+            .for_each(|(&place, &value)| add_multiple(self.row(place), value, z));
+    }
+}
+
+vectorized! {
+    /// What the missing values of a batch add to its moments, and their entropy. They are drawn
+    /// if there is a `stream`.
+    fn complete(batch: &Batch, precision: &Precision, mut stream: Option<&mut Stream>) -> (Moments, f64) {
+        let (side, stride) = (batch.closure.len() + 1, batch.stride());
+        let mut sums = HalfSums { stride, entries: vec![0.0; side * stride] };
+        let (mut conditional, mut z, mut entropy) = (Conditional::default(), vec![0.0; stride], 0.0);
+        let unit_entropy = 1.0 + TAU.ln();
+        for gap in batch.gaps() {
+            let missing = gap.missing;
+            let log_determinant = conditional.prepare(precision, missing);
+            entropy += 0.5 * gap.weight * (log_determinant + missing.len() as f64 * unit_entropy);
+            for row in gap.rows.clone() {
+                z.copy_from_slice(row);
+                let values = match &mut stream {
+                    None => conditional.means(precision, missing, row),
+                    Some(stream) => conditional.draw(precision, missing, row, stream),
+                };
+                sums.add_case(missing, values, &mut z);
+            }
+            if let Some(stream) = &mut stream {
+                add_wishart(&gap, &mut conditional, stream, &mut sums);
+                continue;
+            }
+            for (&place, covariances) in missing.iter().zip(conditional.covariance()) {
+                let row = sums.row(place);
+                missing.iter().zip(covariances).for_each(|(&j, c)| row[j] += 0.5 * gap.weight * c);
+            }
+        }
+        let entry = |i: usize, j: usize| sums.entries[i * stride + j] + sums.entries[j * stride + i];
+        (Moments { variables: batch.closure.clone(), rows: 0, products: Matrix::from_fn(side, side, entry) }, entropy)
+    }
+}
+
+/// The stored rows are a rotation of the pattern's cases, which leaves the other cases all zero.
+/// Those add pure noise, which is drawn at once by Bartlett's decomposition.
+fn add_wishart(gap: &Gap, conditional: &mut Conditional, stream: &mut Stream, sums: &mut HalfSums) {
+    let df = (gap.weight - gap.rows.len() as f64).round();
+    for k in 0..gap.missing.len().min(df as usize) {
+        let values = conditional.noise(|i| match i.cmp(&k) {
+            std::cmp::Ordering::Less => 0.0,
+            std::cmp::Ordering::Equal => chi(df - k as f64, stream),
+            std::cmp::Ordering::Greater => stream.sample(StandardNormal),
+        });
+        sums.add_case(gap.missing, values, &mut vec![0.0; sums.stride]);
+    }
+}

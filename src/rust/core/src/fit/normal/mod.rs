@@ -1,0 +1,137 @@
+//! Normal data under any list of blocks: in closed form if each row observes whole scopes of
+//! blocks, and otherwise by EM.
+
+pub mod climb;
+pub mod completion;
+pub mod conditional;
+mod distribution;
+pub mod gaps;
+pub mod model;
+pub mod root;
+
+pub use distribution::Normal;
+pub use model::Model;
+
+use super::fit_blocks;
+use crate::data::{Moments, Sample};
+use crate::family::{Family, Gaussian, Regression};
+use crate::linalg::Vector;
+use crate::sets::VarSet;
+use crate::{Block, Error, Result, Runtime};
+use climb::{Climb, Constraint};
+use fixedbitset::FixedBitSet;
+use gaps::{Closures, Gaps};
+
+pub struct NormalFit {
+    pub regressions: Vec<Regression>,
+    pub normal: Normal,
+    /// Given the covariates, and without the prior.
+    pub log_likelihood: f64,
+    /// The number of free parameters that the data identify.
+    pub dimension: f64,
+    pub iterations: usize,
+    pub converged: bool,
+    /// The log-likelihoods at other maxima.
+    pub rivals: Vec<f64>,
+    /// For each variable, those with which some row observes it.
+    pub companions: Vec<FixedBitSet>,
+}
+
+/// The maximum likelihood estimate, or the posterior mode if the model has a ridge.
+pub fn fit_normal(
+    model: &Model,
+    sample: &Sample,
+    start: Option<&Normal>,
+    constraint: Option<Constraint>,
+    runtime: &Runtime,
+) -> Result<NormalFit> {
+    let (blocks, patterns) = (&model.blocks, &sample.patterns);
+    let companions = patterns.companions();
+    let absent: VarSet = (0..sample.size()).filter(|&v| !companions[v].contains(v)).collect();
+    if !absent.is_empty() {
+        return Err(Error::NeverObserved { variables: absent });
+    }
+    let (moments, summit) = match gaps_of(blocks, sample, constraint.is_some(), runtime)? {
+        None => {
+            if constraint.is_none() {
+                model.check_rows(|number, enough| {
+                    patterns.rows_observing(&blocks[number].scope(), enough)
+                })?;
+            }
+            (sample.block_moments(blocks, runtime)?, None)
+        }
+        Some(gaps) => {
+            if constraint.is_none() {
+                model.check_rows(|number, _| gaps.known[number].rows)?;
+            }
+            let climb = Climb::new(model, sample, &gaps, constraint, runtime)?;
+            let mut summit = climb.run(start, &companions, runtime)?;
+            (std::mem::take(&mut summit.expectation.moments), Some(summit))
+        }
+    };
+    let fitted = constraint.map(|constraint| constraint(&moments, runtime)).transpose()?;
+    let fitted = fitted.as_deref().unwrap_or(&moments);
+    let mut fit = fit_blocks(&Gaussian, blocks, &model.with_prior(fitted), runtime)?;
+    if let Some(summit) = &summit {
+        fit.log_likelihood = summit.expectation.log_likelihood;
+    } else if model.ridge > 0.0 {
+        fit.log_likelihood = model.estimate(fitted, runtime)?.log_likelihood(blocks, &moments);
+    }
+    let (own_likelihood, own_dimension) = of_covariates(model, &moments[0], runtime)?;
+    for (number, regression) in fit.estimates.iter_mut().enumerate() {
+        regression.covariance *= regression.weight / model.cases(number, regression.weight);
+    }
+    let mut normal = Normal::from_regressions(blocks, &fit.estimates, runtime)?;
+    normal.mean += Vector::from_column_slice(&sample.shift);
+    let shifted =
+        fit.estimates.into_iter().zip(blocks).map(|(r, block)| r.shifted(block, &sample.shift));
+    Ok(NormalFit {
+        regressions: shifted.collect(),
+        normal,
+        log_likelihood: fit.log_likelihood - own_likelihood,
+        dimension: fit.dimension - own_dimension - unidentified(blocks, &companions).len() as f64,
+        iterations: summit.as_ref().map_or(0, |summit| summit.iterations),
+        converged: summit.as_ref().is_none_or(|summit| summit.converged),
+        rivals: summit.iter().flat_map(|s| &s.rivals).map(|rival| rival - own_likelihood).collect(),
+        companions,
+    })
+}
+
+/// What EM must fill in, if anything. Under a constraint, all blocks must have the same rows.
+pub fn gaps_of(
+    blocks: &[Block],
+    sample: &Sample,
+    in_full: bool,
+    runtime: &Runtime,
+) -> Result<Option<Gaps>> {
+    let patterns = &sample.patterns;
+    if in_full {
+        let incomplete = patterns.weight_where(|observed| (1..patterns.size).contains(&observed));
+        return (incomplete > 0.0).then(|| Gaps::to_all(blocks, sample, runtime)).transpose();
+    }
+    let is_closed = Closures::new(blocks, patterns).are_trivial();
+    (!is_closed).then(|| Gaps::to_closures(blocks, sample, runtime)).transpose()
+}
+
+/// The log-likelihood and the dimension of the covariates' own block, which the fit leaves out.
+fn of_covariates(model: &Model, first: &Moments, runtime: &Runtime) -> Result<(f64, f64)> {
+    if model.covariates == 0 {
+        return Ok((0.0, 0.0));
+    }
+    let block = &model.blocks[0];
+    Ok((Gaussian.maximize(block, first, runtime)?.1, Gaussian.dimension(block)))
+}
+
+/// The pairs that have a parameter of their own, but that no row observes together.
+pub fn unidentified(blocks: &[Block], companions: &[FixedBitSet]) -> Vec<(usize, usize)> {
+    let mut pairs = Vec::new();
+    for block in blocks {
+        let order = block.order();
+        for (place, &v) in order.iter().enumerate().skip(block.parents.len()) {
+            pairs.extend(
+                order[..place].iter().filter(|&&w| !companions[v].contains(w)).map(|&w| (w, v)),
+            );
+        }
+    }
+    pairs
+}

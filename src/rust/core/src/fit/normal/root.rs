@@ -1,0 +1,144 @@
+//! A normal distribution as the triangular root of its concentration matrix.
+//!
+//! Each variable has a column u over z = (1, parents, its block up to itself), and the uᵀz are
+//! independent standard normals. Any such columns with a positive last entry are a distribution
+//! of the model, so they are what EM extrapolates and what the information is taken about.
+
+use super::conditional::Precision;
+use crate::data::moments::places;
+use crate::data::Moments;
+use crate::family::{gaussian, Family, Gaussian};
+use crate::linalg::Matrix;
+use crate::random::Stream;
+use crate::{Block, Result, Runtime};
+use rand::Rng;
+use rand_distr::{ChiSquared, StandardNormal};
+use std::f64::consts::TAU;
+
+/// The columns of each block, with rows for the constant and then for [`Block::order`].
+#[derive(Clone, Debug)]
+pub struct Root(pub Vec<Matrix>);
+
+impl Root {
+    /// The maximum likelihood estimate from the moments of each block's scope. `cases` gives the
+    /// divisor of a block's residual covariance.
+    pub fn estimate(
+        blocks: &[Block],
+        moments: &[Moments],
+        cases: impl Fn(usize) -> f64 + Sync,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let work = moments.iter().map(|moments| Gaussian.work(moments)).sum();
+        let columns = runtime.map(0..blocks.len(), work, |number| {
+            let size = cases(number).sqrt();
+            solve(
+                &blocks[number],
+                &moments[number],
+                |row, own| if row == own { size } else { 0.0 },
+                runtime,
+            )
+        });
+        columns.map(Self)
+    }
+
+    /// The distribution that has these moments.
+    pub fn matching(blocks: &[Block], moments: &[Moments], runtime: &Runtime) -> Result<Self> {
+        Self::estimate(blocks, moments, |number| moments[number].weight(), runtime)
+    }
+
+    /// A draw from the posterior, with the prior 1/σ² for each variable's regression.
+    pub fn draw(
+        blocks: &[Block],
+        moments: &[Moments],
+        cases: impl Fn(usize) -> f64,
+        stream: &mut Stream,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let draw_block = |number: usize| {
+            let entry = |row: usize, own: usize| match row == own {
+                true => chi(cases(number) - own as f64, stream),
+                false => stream.sample(StandardNormal),
+            };
+            solve(&blocks[number], &moments[number], entry, runtime)
+        };
+        (0..blocks.len()).map(draw_block).collect::<Result<_>>().map(Self)
+    }
+
+    /// The log-likelihood of complete data with these moments.
+    pub fn log_likelihood(&self, blocks: &[Block], moments: &[Moments]) -> f64 {
+        let of_block = |((columns, block), moments): ((&Matrix, &Block), &Moments)| {
+            let normalizer = log_pivots(columns) - 0.5 * columns.ncols() as f64 * TAU.ln();
+            moments.weight() * normalizer
+                - 0.5 * sums_of_squares(columns, block, moments).sum::<f64>()
+        };
+        self.0.iter().zip(blocks).zip(moments).map(of_block).sum()
+    }
+
+    /// The quadratic form of the distribution of `set`, which is the union of the `chosen` blocks
+    /// and holds their parents.
+    pub fn precision(&self, blocks: &[Block], chosen: &[usize], set: &[usize]) -> Precision {
+        let mut precision = Precision::zero(set.len() + 1);
+        for &number in chosen {
+            let columns = &self.0[number];
+            precision.add(&places(&blocks[number].order(), set), &(columns * columns.transpose()));
+            precision.log_determinant += 2.0 * log_pivots(columns);
+        }
+        precision
+    }
+
+    /// The quadratic form of the whole distribution.
+    pub fn full_precision(&self, blocks: &[Block]) -> Precision {
+        let all = |count: usize| (0..count).collect::<Vec<usize>>();
+        self.precision(blocks, &all(blocks.len()), &all(crate::block::size(blocks)))
+    }
+}
+
+/// The root of a χ² draw, on at least one degree of freedom.
+pub fn chi(df: f64, stream: &mut Stream) -> f64 {
+    stream.sample(ChiSquared::new(df.max(1.0)).expect("the df is positive")).sqrt()
+}
+
+/// The entry of each column for its own variable: one over a residual standard deviation.
+pub fn pivots(columns: &Matrix) -> impl Iterator<Item = f64> + '_ {
+    (0..columns.ncols()).map(|j| columns[(columns.nrows() - columns.ncols() + j, j)])
+}
+
+fn log_pivots(columns: &Matrix) -> f64 {
+    pivots(columns).map(f64::ln).sum()
+}
+
+/// Σ (uᵀz)² over the data, for each column u.
+pub fn sums_of_squares(
+    columns: &Matrix,
+    block: &Block,
+    moments: &Moments,
+) -> impl Iterator<Item = f64> {
+    let mut sorted = columns.clone();
+    for (row, place) in moments.places(&block.order()).into_iter().enumerate() {
+        sorted.set_row(place, &columns.row(row));
+    }
+    let pulled = &moments.products * &sorted;
+    (0..sorted.ncols()).map(move |j| sorted.column(j).dot(&pulled.column(j)))
+}
+
+/// L⁻ᵀ G, where L is the Cholesky factor of the moments and `entry(row, own row)` gives G down to
+/// each variable's own row.
+fn solve(
+    block: &Block,
+    moments: &Moments,
+    mut entry: impl FnMut(usize, usize) -> f64,
+    runtime: &Runtime,
+) -> Result<Matrix> {
+    let given = block.parents.len() + 1;
+    let factor = gaussian::factor(moments, &block.order(), runtime)?;
+    let mut columns =
+        Matrix::from_fn(given + block.variables.len(), block.variables.len(), |row, j| {
+            if row <= given + j {
+                entry(row, given + j)
+            } else {
+                0.0
+            }
+        });
+    factor.lower().tr_solve_lower_triangular_unchecked_mut(&mut columns);
+    Ok(columns)
+}

@@ -1,0 +1,264 @@
+//! Variances from the observed information, by the delta method.
+//!
+//! The parameters are the entries of the root U. Since M⁻¹ = U Uᵀ but for a constant, a term
+//! lᵀ dM r has the gradient −(M l)(Uᵀ M r)ᵀ − (M r)(Uᵀ M l)ᵀ. Gradients are whitened by the
+//! Cholesky factor of the information, and covariances are then their inner products.
+
+use super::missing_information::{coupled_information, Coupled};
+use super::quantities::{Quantities, Term};
+use super::root_of;
+use crate::data::moments::places;
+use crate::data::{Moments, Sample};
+use crate::family::gaussian;
+use crate::fit::normal::climb::Constraint;
+use crate::fit::normal::completion::expect;
+use crate::fit::normal::gaps::{Closures, Gaps};
+use crate::fit::normal::{unidentified, Model, Normal};
+use crate::limits::{self, Limit};
+use crate::linalg::{Cholesky, Matrix};
+use crate::runtime::pieces;
+use crate::{Block, Error, Result, Runtime};
+use std::f64::consts::FRAC_1_SQRT_2;
+
+const PANEL: usize = 256;
+
+pub const GRADIENT_ENTRIES: Limit = Limit {
+    most: 4e8,
+    what: "There are too many standard errors for so many parameters",
+    unit: "derivatives",
+    remedy: "Use fewer variables.",
+};
+
+/// One variable's column of the root, in the places of z = (1, x).
+pub struct RootColumn {
+    pub block: usize,
+    pub places: Vec<usize>,
+    pub entries: Vec<f64>,
+}
+
+pub struct Information {
+    columns: Vec<RootColumn>,
+    /// The columns whose regression has nothing filled in. Each is independent of all others.
+    free: Vec<usize>,
+    /// The factor of the moments of each block that has a free column.
+    factors: Vec<Option<Cholesky>>,
+    coupled: Option<Coupled>,
+    /// The whitened gradients of the model's constraints, as orthonormal rows.
+    constraints: Option<Matrix>,
+}
+
+impl Information {
+    /// The observed information at the estimate `normal`.
+    pub fn observed(
+        model: &Model,
+        normal: &Normal,
+        sample: &Sample,
+        constraint: Option<Constraint>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (blocks, patterns) = (&model.blocks, &sample.patterns);
+        if constraint.is_none() && Closures::new(blocks, patterns).are_trivial() {
+            let moments = sample.block_moments(blocks, runtime)?;
+            return Self::new(
+                blocks,
+                normal,
+                &sample.shift,
+                &model.with_prior(&moments),
+                |_| false,
+                runtime,
+            );
+        }
+        let is_filled = |v: usize| {
+            (0..patterns.count())
+                .any(|p| patterns.observed_count(p) > 0 && !patterns.observes(p, v))
+        };
+        let filled: Vec<bool> =
+            std::iter::once(false).chain((0..patterns.size).map(is_filled)).collect();
+        let root = root_of(normal, blocks, &sample.shift, runtime)?;
+        let gaps = Gaps::to_all(blocks, sample, runtime)?;
+        let mut moments = expect(blocks, &gaps, &root, runtime)?.moments;
+        // The Hessian of the Lagrangian has the fitted moments in place of the expected ones.
+        if let Some(constraint) = constraint {
+            moments = constraint(&moments, runtime)?;
+        }
+        let moments = model.with_prior(&moments);
+        let is_coupled = |column: &RootColumn| column.places.iter().any(|&place| filled[place]);
+        let mut information =
+            Self::new(blocks, normal, &sample.shift, &moments, is_coupled, runtime)?;
+        let coupled: Vec<&RootColumn> =
+            information.columns.iter().filter(|column| is_coupled(column)).collect();
+        if !coupled.is_empty() {
+            let cases = |number: usize| model.cases(number, moments[number].weight());
+            let precision = root.full_precision(blocks);
+            let mut parts =
+                coupled_information(&coupled, &moments, cases, &gaps, &precision, runtime)?;
+            let all = normal.moments(&(0..patterns.size).collect::<Vec<usize>>(), &sample.shift);
+            parts.pin(
+                &coupled,
+                &all,
+                &unidentified(blocks, &patterns.companions()),
+                moments[0].weight(),
+            );
+            information.coupled = Some(parts.factor(runtime)?);
+        }
+        Ok(information)
+    }
+
+    /// The information that `cases` complete rows would have had.
+    pub fn complete(
+        model: &Model,
+        normal: &Normal,
+        shift: &[f64],
+        cases: f64,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let mut moments = normal.block_moments(&model.blocks, shift);
+        moments.iter_mut().for_each(|moments| moments.products *= cases + model.ridge);
+        Self::new(&model.blocks, normal, shift, &moments, |_| false, runtime)
+    }
+
+    fn new(
+        blocks: &[Block],
+        normal: &Normal,
+        shift: &[f64],
+        moments: &[Moments],
+        is_coupled: impl Fn(&RootColumn) -> bool,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let all: Vec<usize> = (0..shift.len()).collect();
+        let mut columns: Vec<RootColumn> = Vec::new();
+        for (block, entries) in root_of(normal, blocks, shift, runtime)?.0.iter().enumerate() {
+            let places = places(&blocks[block].order(), &all);
+            for (column, length) in entries.column_iter().zip(blocks[block].parents.len() + 2..) {
+                let entries = column.as_slice()[..length].to_vec();
+                columns.push(RootColumn { block, places: places[..length].to_vec(), entries });
+            }
+        }
+        let free: Vec<usize> = (0..columns.len()).filter(|&j| !is_coupled(&columns[j])).collect();
+        let mut factors: Vec<Option<Cholesky>> = blocks.iter().map(|_| None).collect();
+        for block in free.iter().map(|&j| columns[j].block) {
+            if factors[block].is_none() {
+                factors[block] =
+                    Some(gaussian::factor(&moments[block], &blocks[block].order(), runtime)?);
+            }
+        }
+        Ok(Self { columns, free, factors, coupled: None, constraints: None })
+    }
+
+    /// Holds the concentration of each pair at 0. That is the term lᵀ dM r whose images M l and
+    /// M r pick out the pair.
+    pub fn hold_at_zero(&mut self, pairs: &[(usize, usize)], runtime: &Runtime) -> Result<()> {
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        let picks = Matrix::identity(self.columns.len() + 1, self.columns.len() + 1);
+        let images = picks.column_iter().map(|pick| pick.clone_owned()).collect();
+        let mut zeros = Quantities { images, ..Quantities::default() };
+        pairs.iter().for_each(|&(a, b)| zeros.push(0.0, vec![(1.0, a + 1, b + 1)]));
+        let mut gradients = self.whitened(&zeros, &self.pulls(&zeros)?, 0..pairs.len()).transpose();
+        let factor = Cholesky::relative(gradients.transpose() * &gradients, 1e-12, runtime)?;
+        let factor = factor.map_err(|failed| Error::FlatLikelihood {
+            variables: vec![pairs[failed.0].0, pairs[failed.0].1],
+        })?;
+        factor.whiten_rows(&mut gradients, runtime)?;
+        self.constraints = Some(gradients.transpose());
+        Ok(())
+    }
+
+    pub fn variances(&self, quantities: &Quantities, runtime: &Runtime) -> Result<Vec<f64>> {
+        let squares = |panel: Matrix| panel.component_mul(&panel).column_sum().as_slice().to_vec();
+        Ok(self.panels(quantities, squares, runtime)?.concat())
+    }
+
+    pub fn covariance(&self, quantities: &Quantities, runtime: &Runtime) -> Result<Matrix> {
+        let count = quantities.terms.len();
+        limits::MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
+        limits::afford::<f64>(count * (3 * count + self.parameters()))?;
+        let panels = self.panels(quantities, |panel| panel, runtime)?;
+        let strips = runtime.map(
+            (0..panels.len()).rev(),
+            (count * count * self.parameters()) as f64,
+            |j| {
+                let right = panels[j].transpose();
+                Ok((j, panels[..=j].iter().map(|left| left * &right).collect::<Vec<Matrix>>()))
+            },
+        )?;
+        let mut covariance = Matrix::zeros(count, count);
+        for (j, tiles) in strips {
+            for (i, tile) in tiles.iter().enumerate() {
+                covariance.view_mut((i * PANEL, j * PANEL), tile.shape()).copy_from(tile);
+            }
+        }
+        covariance.fill_lower_triangle_with_upper_triangle();
+        Ok(covariance)
+    }
+
+    fn parameters(&self) -> usize {
+        self.columns.iter().map(|column| column.places.len()).sum()
+    }
+
+    fn panels<T: Send>(
+        &self,
+        quantities: &Quantities,
+        reduce: impl Fn(Matrix) -> T + Sync,
+        runtime: &Runtime,
+    ) -> Result<Vec<T>> {
+        let (count, pulls) = (quantities.terms.len(), self.pulls(quantities)?);
+        runtime.map(pieces(0..count, PANEL), 20.0 * (count * self.parameters()) as f64, |range| {
+            runtime.progress(|| format!("Standard error {} of {count}", range.start + 1))?;
+            let mut panel = self.whitened(quantities, &pulls, range);
+            if let Some(constraints) = &self.constraints {
+                panel -= (constraints * panel.transpose()).transpose() * constraints;
+            }
+            Ok(reduce(panel))
+        })
+    }
+
+    /// Uᵀ M l for each image M l, as the columns of a matrix.
+    fn pulls(&self, quantities: &Quantities) -> Result<Matrix> {
+        GRADIENT_ENTRIES.check(quantities.terms.len() as f64 * self.parameters() as f64, &[])?;
+        limits::afford::<f64>(2 * quantities.terms.len().min(PANEL) * self.parameters())?;
+        Ok(Matrix::from_fn(self.columns.len(), quantities.images.len(), |j, image| {
+            let RootColumn { places, entries, .. } = &self.columns[j];
+            places.iter().zip(entries).map(|(&a, entry)| entry * quantities.images[image][a]).sum()
+        }))
+    }
+
+    /// A row for each quantity in `range`: its whitened gradient.
+    fn whitened(
+        &self,
+        quantities: &Quantities,
+        pulls: &Matrix,
+        range: std::ops::Range<usize>,
+    ) -> Matrix {
+        let terms = &quantities.terms[range];
+        let images = &quantities.images;
+        let coupled = self.coupled.as_ref().map_or(&[][..], |coupled| &coupled.parameters);
+        let numbers: Vec<usize> =
+            (0..self.columns.len()).filter(|j| self.free.binary_search(j).is_err()).collect();
+        let free =
+            self.free.iter().flat_map(|&j| self.columns[j].places.iter().map(move |&a| (a, j)));
+        let parameters: Vec<(usize, usize)> =
+            coupled.iter().map(|&(a, k)| (a, numbers[k])).chain(free).collect();
+        let mut panel = Matrix::from_fn(terms.len(), parameters.len(), |quantity, parameter| {
+            let (a, j) = parameters[parameter];
+            let derivative = |&(weight, l, r): &Term| {
+                weight * (images[l][a] * pulls[(j, r)] + images[r][a] * pulls[(j, l)])
+            };
+            terms[quantity].iter().map(derivative).sum()
+        });
+        if let Some(Coupled { factor, parameters }) = &self.coupled {
+            factor.whiten_leading(panel.columns_mut(0, parameters.len()));
+        }
+        let mut start = coupled.len();
+        for column in self.free.iter().map(|&j| &self.columns[j]) {
+            let length = column.places.len();
+            let factor = self.factors[column.block].as_ref().expect("a free column has a factor");
+            factor.whiten_leading(panel.columns_mut(start, length));
+            // At the estimate, the information is the moments with their last pivot doubled.
+            panel.column_mut(start + length - 1).scale_mut(FRAC_1_SQRT_2);
+            start += length;
+        }
+        panel
+    }
+}

@@ -1,0 +1,46 @@
+//! Little's (1988) test that values are missing completely at random.
+
+use super::root_of;
+use crate::data::{Moments, Sample};
+use crate::fit::normal::conditional::Conditional;
+use crate::fit::normal::Normal;
+use crate::{Block, Result, Runtime};
+
+/// Σ n (ȳ − μ)ᵀ Σ⁻¹ (ȳ − μ) over the patterns, each on the variables that it observes, and the
+/// degrees of freedom. `normal` is the unrestricted estimate.
+pub fn little_statistic(
+    normal: &Normal,
+    blocks: &[Block],
+    sample: &Sample,
+    runtime: &Runtime,
+) -> Result<(f64, f64)> {
+    let precision = root_of(normal, blocks, &sample.shift, runtime)?.full_precision(blocks);
+    let (patterns, size) = (&sample.patterns, sample.size());
+    let mut sums: Vec<Option<&Moments>> = vec![None; patterns.count()];
+    sample.pooled.iter().for_each(|(pattern, moments)| sums[*pattern] = Some(moments));
+    let (mut conditional, mut z) = (Conditional::default(), vec![0.0; precision.stride]);
+    let (mut statistic, mut means) = (0.0, 0);
+    for pattern in (0..patterns.count()).filter(|&p| patterns.observed_count(p) > 0) {
+        runtime.check()?;
+        let weight = patterns.weights[pattern];
+        z.fill(0.0);
+        z[0] = weight;
+        for (i, v) in patterns.observed(pattern).into_iter().enumerate() {
+            let deviation = |&row: &u32| {
+                sample.cases.weight(row as usize)
+                    * (sample.cases.columns[v].value(row as usize) - sample.shift[v])
+            };
+            let loose = || sample.loose.of(pattern).iter().map(deviation).sum();
+            z[v + 1] = sums[pattern].map_or_else(loose, |moments| moments.products[(0, i + 1)]);
+        }
+        // The least value of the full quadratic form, over the missing means, is the marginal one.
+        let missing: Vec<usize> =
+            (1..=size).filter(|place| !patterns.observes(pattern, place - 1)).collect();
+        conditional.prepare(&precision, &missing);
+        let values = conditional.means(&precision, &missing, &z);
+        missing.iter().zip(values).for_each(|(&place, &value)| z[place] = value);
+        statistic += precision.quadratic_form(&z) / weight;
+        means += size - missing.len();
+    }
+    Ok((statistic, (means - size) as f64))
+}
