@@ -9,6 +9,13 @@
 #'   degrees of freedom adjusted for zeros. `summary()` adds the nominal degrees of freedom, the
 #'   independences, AIC and BIC. With fewer cases than cells of positive fit, the \eqn{\chi^2}
 #'   approximation is of no use, and no p-value is given.
+#'
+#'   With incomplete rows the saturated model is fitted by EM. If the table has more than two
+#'   million cells that is not done, and the deviance is `NA`. If no row is complete, the degrees
+#'   of freedom count only the terms that some row observes.
+#' @seealso [probability()], [predict()][categorical_predictions],
+#'   [coef()][categorical_coefficients], [residuals()][categorical_residuals] and
+#'   [drop1()][categorical_steps].
 #' @name closedform_categorical
 #' @examples
 #' fit <- decomposable_mle(~ Hair * Eye + Sex, HairEyeColor)
@@ -20,18 +27,18 @@ NULL
 #' @export
 fitted.closedform_categorical <- function(object, ...) {
   cells <- rust(wrap__fitted_table, check_fit(object), variables = object$variables)
-  levels <- object$levels
-  attributes(cells) <- list(dim = lengths(levels, FALSE), dimnames = levels, class = "table")
+  attributes(cells) <- attributes_of_table(object$levels)
   cells
 }
 
 #' @rdname closedform_categorical
 #' @export
 deviance.closedform_categorical <- function(object, ...) {
-  if (check_fit(object)$df_residual == 0) {
+  is_saturated <- check_fit(object)$df == object$cells - 1 && is.finite(object$df)
+  if (is_saturated || object$df_residual == 0 && object$incomplete == 0) {
     return(0)
   }
-  max(0, 2 * (rust(wrap__saturated_log_likelihood, object$data) - object$loglik))
+  max(0, 2 * (rust(wrap__saturated_log_likelihood, object) - object$loglik))
 }
 
 #' @rdname closedform_categorical
@@ -40,20 +47,70 @@ df.residual.closedform_categorical <- function(object, ...) check_fit(object)$df
 
 #' @rdname closedform_categorical
 #' @export
-formula.closedform_categorical <- function(x, ...) formula(x$model)
+formula.closedform_categorical <- function(x, ...) formula(x[["model"]] %||% as_model(x))
 
+has_more_cells_than_cases <- function(fit) fit$df_residual > 0 && fit$nobs < fit$df_residual + fit$rank
+
+# A sparse incomplete table has a slow deviance that tests nothing, so that waits to be asked for.
 goodness_of_fit <- function(fit) {
-  statistic <- deviance(fit)
+  sparse <- has_more_cells_than_cases(check_fit(fit))
+  statistic <- if (sparse && fit$incomplete > 0) NA_real_ else deviance(fit)
   df <- fit$df_residual
-  sparse <- df > 0 && fit$nobs < df + fit$rank
   list(deviance = statistic, df = df, p_value = if (sparse) NA_real_ else chi_squared_p(statistic, df))
 }
 
 cat_categorical <- function(fit, test) {
-  cat_heading(fit, "Decomposable model", "categorical")
-  cat_field("Model: ", format_generators(fit$model), separator = "")
-  cat_field("MLE:   ", format_mle(decomposition(fit$model)))
+  if (is.null(fit[["model"]])) {
+    cat_heading(fit, "LCI model", "categorical")
+    cat_lattice(fit$lattice)
+    cat_verdict(fit)
+  } else {
+    cat_heading(fit, if (is_decomposable(fit$model)) "Decomposable model" else "Hierarchical model", "categorical")
+    cat_field("Model: ", format_generators(fit$model), separator = "")
+    cat_estimator(fit)
+  }
+  cat_cautions(fit)
   cat("\n")
+  if (!is.null(fit[["model"]])) cat_goodness(fit, test)
+}
+
+cat_estimator <- function(fit) {
+  if (has_margin_formula(fit)) {
+    return(cat_field("MLE:   ", format_mle(decomposition(fit$model))))
+  }
+  method <- if (fit$iterations == 0L) {
+    "in closed form"
+  } else if (fit$incomplete > 0) {
+    paste("by EM, in", count_of(fit$iterations, "step"))
+  } else {
+    paste("by proportional fitting, in", count_of(fit$iterations, "sweep"))
+  }
+  cat_text(method, if (!is.null(fit[["structural_zeros"]])) ", with structural zeros", label = "MLE:   ")
+}
+
+cat_cautions <- function(fit) {
+  lost <- fit$df + 1 - fit$rank
+  cautions <- c(
+    if (lost > 0) {
+      paste0("Some cells have a fit of 0, which takes away ", count_of(lost, "parameter"), ".")
+    },
+    switch(fit[["doubt"]] %||% "none",
+      not_identified = "The data do not determine every probability.",
+      multiple_maxima = "The likelihood has other maxima."
+    )
+  )
+  if (length(cautions)) {
+    cat_text(paste(cautions, collapse = " "), label = "Note:  ")
+  }
+}
+
+cat_goodness <- function(fit, test) {
+  if (is.na(test$deviance)) {
+    return(cat_text(
+      "Log-likelihood ", format_number(fit$loglik), ". The table is too ",
+      if (has_more_cells_than_cases(fit)) "sparse" else "large", " for a test against the saturated model."
+    ))
+  }
   cat_text(
     symbol("g2"), " = ", format_number(test$deviance), " on ", format_count(test$df), " df",
     if (is.na(test$p_value)) {
@@ -67,7 +124,8 @@ cat_categorical <- function(fit, test) {
 #' @rdname closedform_categorical
 #' @export
 print.closedform_categorical <- function(x, ...) {
-  cat_categorical(x, goodness_of_fit(x))
+  cat_categorical(check_fit(x), goodness_of_fit(x))
+  if (is.null(x[["model"]])) cat_criteria(x)
   invisible(x)
 }
 
@@ -86,7 +144,7 @@ print.summary.closedform_categorical <- function(x, ...) {
     if (x$df_nominal != x$df) ", before the adjustment for zeros"
   )
   cat_criteria(x$fit)
-  statements <- independences(x$fit)
+  statements <- if (!is.null(x$fit[["model"]])) independences(x$fit)
   if (length(statements)) {
     cat("\n")
     cat_statements(statements, "Assumes: ")

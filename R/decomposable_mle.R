@@ -7,13 +7,14 @@
 #' The residual degrees of freedom are adjusted for zeros: they are the number of cells with a
 #' positive fit, less the rank of the design on those cells.
 #'
+#' @inheritSection hierarchical_mle Incomplete rows
 #' @inheritParams model_graph
 #' @inheritParams closedform_data
 #' @param data A table, or a data frame of cases or of counts: see [closedform_data].
 #' @param family The kind of data.
 #' @return A fit: see [closedform_categorical] and [closedform_fit] for its methods. Any model
 #'   that is not decomposable is an error, which names a chordless cycle or a clique that is no
-#'   generator.
+#'   generator. [hierarchical_mle()] fits those.
 #' @references Lauritzen, S. L. (1996). *Graphical Models*. Oxford University Press.
 #' @examples
 #' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
@@ -22,6 +23,9 @@
 #'
 #' # The crew had no children, which costs two degrees of freedom.
 #' summary(decomposable_mle(~ Class * Sex * Age + Class * Sex * Survived, Titanic))
+#'
+#' # Rows with missing values count.
+#' decomposable_mle(~ Month * High, transform(airquality, High = Ozone > 60))
 #' @export
 decomposable_mle <- function(model, data, family = "categorical", weights = NULL,
                              na.action = NULL) {
@@ -39,5 +43,5 @@ named_variables <- function(model, graph) {
 fit_decomposable_table <- function(model, source, named, na.action, call) {
   data <- categorical_data(source, model$variables, named, na.action, sets = model$generators)
   fields <- rust(wrap__fit_decomposable_table, encode_model(model), data, variables = data$variables)
-  new_fit(c(list(model = model, levels = data$levels), fields), "closedform_categorical", data, call)
+  new_categorical_fit(c(list(model = model), fields), data, call)
 }

@@ -33,6 +33,10 @@ levels. \code{deviance()} gives \eqn{G^2} against the saturated model, and \code
 degrees of freedom adjusted for zeros. \code{summary()} adds the nominal degrees of freedom, the
 independences, AIC and BIC. With fewer cases than cells of positive fit, the \eqn{\chi^2}
 approximation is of no use, and no p-value is given.
+
+With incomplete rows the saturated model is fitted by EM. If the table has more than two
+million cells that is not done, and the deviance is \code{NA}. If no row is complete, the degrees
+of freedom count only the terms that some row observes.
 }
 \description{
 The deviance and the fitted table are computed when they are asked for.
@@ -41,4 +45,9 @@ The deviance and the fitted table are computed when they are asked for.
 fit <- decomposable_mle(~ Hair * Eye + Sex, HairEyeColor)
 summary(fit)
 c(deviance(fit), df.residual(fit))
+}
+\seealso{
+\code{\link[=probability]{probability()}}, \link[=categorical_predictions]{predict()},
+\link[=categorical_coefficients]{coef()}, \link[=categorical_residuals]{residuals()} and
+\link[=categorical_steps]{drop1()}.
 }

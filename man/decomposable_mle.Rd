@@ -27,7 +27,7 @@ decomposable_mle(
 \value{
 A fit: see \link{closedform_categorical} and \link{closedform_fit} for its methods. Any model
 that is not decomposable is an error, which names a chordless cycle or a clique that is no
-generator.
+generator. \code{\link[=hierarchical_mle]{hierarchical_mle()}} fits those.
 }
 \description{
 The maximum likelihood estimate of a decomposable model is the product of its cliques' margins
@@ -38,6 +38,19 @@ pass. The full table is never built, so the number of variables is no obstacle.
 The residual degrees of freedom are adjusted for zeros: they are the number of cells with a
 positive fit, less the rank of the design on those cells.
 }
+\section{Incomplete rows}{
+
+The likelihood of what was observed is maximized, which is valid when values are missing at
+random. For a decomposable model this has a closed form if the variables can be so ordered that
+a row which observes one also observes its earlier neighbours, as with dropout along a chain.
+Otherwise EM runs on the junction tree.
+
+That likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
+and from more if they disagree. The best result is returned, with a warning of class
+\code{closedform_multiple_maxima} if another maximum was found, or \code{closedform_not_identified} if the
+data leave some probabilities undetermined. The starts do not use R's random numbers.
+}
+
 \examples{
 fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
 fit
@@ -45,6 +58,9 @@ fitted(fit)[, , "A"]
 
 # The crew had no children, which costs two degrees of freedom.
 summary(decomposable_mle(~ Class * Sex * Age + Class * Sex * Survived, Titanic))
+
+# Rows with missing values count.
+decomposable_mle(~ Month * High, transform(airquality, High = Ozone > 60))
 }
 \references{
 Lauritzen, S. L. (1996). \emph{Graphical Models}. Oxford University Press.

@@ -80,10 +80,10 @@ pub enum Error {
     Infinite { variables: Vec<usize> },
 
     #[error(
-        "{}: some values are missing. Pass `na.action = na.omit` to drop the incomplete rows.",
-        Shown("list", variables)
+        "The linear program that finds the cells with a zero fit was lost to rounding. Use a \
+         smaller model, or merge rare levels."
     )]
-    Incomplete { variables: Vec<usize> },
+    Unsolved,
 
     #[error("The data have no rows with anything observed and a positive weight.")]
     NoRows,
@@ -122,12 +122,11 @@ impl Error {
             Self::TooFewRows { .. } | Self::Constant { .. } | Self::Collinear { .. } => "no_mle",
             Self::NeverObserved { .. }
             | Self::Infinite { .. }
-            | Self::Incomplete { .. }
             | Self::NoRows
             | Self::Malformed(_) => "bad_input",
             Self::TooLarge { .. } | Self::OutOfMemory { .. } => "too_large",
             Self::ForbiddenPath { .. } => "not_decomposable",
-            Self::Unbounded { .. } | Self::FlatLikelihood { .. } => "no_mle",
+            Self::Unbounded { .. } | Self::FlatLikelihood { .. } | Self::Unsolved => "no_mle",
             Self::Refused { kind, .. } => kind,
             Self::Interrupted => "interrupt",
         }

@@ -1,66 +1,60 @@
 //! Fits of categorical data.
 
-use crate::call::guarded;
-use crate::convert::{blocks, blocks_to_r, each, field, named, read, ToR};
+mod coefficients;
+pub mod fits;
+mod queries;
+
+use crate::convert::{blocks, elements, field, read, var_set};
 use crate::data::{levels, table};
-use closedform_core::data::{Counts, Table};
+use closedform_core::data::Table;
 use closedform_core::error::require;
-use closedform_core::fit::tables::decomposable::fit_decomposable;
-use closedform_core::infer::tables::full_table;
-use closedform_core::structure::GeneratingClass;
-use closedform_core::{Block, Result};
+use closedform_core::infer::tables::Network;
+use closedform_core::{Block, Result, Runtime};
 use extendr_api::prelude::*;
 
 /// The blocks of a categorical fit, and the conditional table of each.
 pub fn conditionals(fit: &Robj) -> Result<(Vec<Block>, Vec<Table>)> {
     let levels = levels(fit)?;
     let blocks = blocks(&field(fit, "factors")?, levels.len())?;
-    let cells: Vec<Robj> = crate::convert::elements(&field(fit, "conditionals")?, read)?;
+    let cells: Vec<Robj> = elements(&field(fit, "conditionals")?, read)?;
     require(cells.len() == blocks.len(), "blocks and tables differ in number")?;
     let tables =
         blocks.iter().zip(&cells).map(|(block, cells)| table(&block.scope(), &levels, cells));
-    let tables = tables.collect::<Result<_>>()?;
+    let tables: Vec<Table> = tables.collect::<Result<_>>()?;
+    let is_sound = |table: &Table| table.cells.iter().all(|p| (0.0..1.000001).contains(p));
+    require(tables.iter().all(is_sound), "a probability is not between 0 and 1")?;
     Ok((blocks, tables))
 }
 
-#[extendr]
-fn fit_decomposable_table(settings: Robj, class: Robj, data: Robj) -> Robj {
-    guarded(&settings, |runtime| {
-        let tree = read::<GeneratingClass>(&class)?.decompose(runtime)?;
-        let found = fit_decomposable(&tree, &read(&data)?, runtime)?;
-        Ok(named! {
-            factors: blocks_to_r(&tree.blocks),
-            conditionals: each(&found.fit.estimates, |table| table.cells.to_r()),
-            loglik: found.fit.log_likelihood,
-            df: found.fit.dimension,
-            nobs: found.total,
-            rank: found.rank,
-            df_residual: found.residual_df,
-            cells: found.cells,
-        })
+pub fn network(fit: &Robj, runtime: &Runtime) -> Result<Network> {
+    let (blocks, tables) = conditionals(fit)?;
+    Network::new(&blocks, tables, &levels(fit)?, runtime)
+}
+
+/// NULL, or a list of tables, each with its `variables` in increasing order and its `cells`.
+fn table_list(list: &Robj, levels: &[usize]) -> Result<Vec<Table>> {
+    if list.is_null() {
+        return Ok(Vec::new());
+    }
+    elements(list, |one| {
+        table(&var_set(&field(one, "variables")?, levels.len())?, levels, &field(one, "cells")?)
     })
 }
 
-#[extendr]
-fn fitted_table(settings: Robj, fit: Robj) -> Robj {
-    guarded(&settings, |runtime| {
-        let (_, tables) = conditionals(&fit)?;
-        Ok(full_table::fitted_table(&tables, &levels(&fit)?, field(&fit, "nobs")?, runtime)?
-            .cells
-            .to_r())
-    })
+/// The tables that are 0 at a fit's structural zeros.
+fn allowed(fit: &Robj) -> Result<Vec<Table>> {
+    table_list(&field(fit, "structural_zeros")?, &levels(fit)?)
 }
 
-#[extendr]
-fn saturated_log_likelihood(settings: Robj, data: Robj) -> Robj {
-    guarded(&settings, |runtime| {
-        Ok(full_table::saturated_log_likelihood(&read::<Counts>(&data)?, runtime)?.to_r())
-    })
+/// NaN becomes NA.
+fn with_na(mut values: Vec<f64>) -> Vec<f64> {
+    values.iter_mut().filter(|value| value.is_nan()).for_each(|value| *value = f64::na());
+    values
 }
 
 extendr_module! {
     mod tables;
-    fn fit_decomposable_table;
-    fn fitted_table;
-    fn saturated_log_likelihood;
+    use coefficients;
+    use fits;
+    use queries;
 }

@@ -40,6 +40,11 @@ impl Shape {
         self.levels.iter().scan(1, advance).collect()
     }
 
+    /// The stride of one of the variables.
+    pub fn stride_of(&self, variable: usize) -> usize {
+        self.levels[..sets::positions(&[variable], &self.variables)[0]].iter().product()
+    }
+
     /// Sums `cells`, which have this shape, over all but `variables`.
     pub fn sum_onto(&self, cells: &[f64], variables: &[usize]) -> Result<Table> {
         let mut margin = Table::filled(self.restrict(variables), 0.0)?;
@@ -66,6 +71,19 @@ impl Table {
 
     pub fn total(&self) -> f64 {
         self.cells.iter().sum()
+    }
+
+    pub fn positive_cells(&self) -> usize {
+        self.cells.iter().filter(|&&cell| cell > 0.0).count()
+    }
+
+    pub fn apply(&mut self, change: impl Fn(f64) -> f64) {
+        self.cells.iter_mut().for_each(|cell| *cell = change(*cell));
+    }
+
+    /// Replaces each cell by `merge` of it and the same cell of a table of the same shape.
+    pub fn merge(&mut self, other: &Self, merge: impl Fn(f64, f64) -> f64) {
+        self.cells.iter_mut().zip(&other.cells).for_each(|(own, &other)| *own = merge(*own, other));
     }
 
     pub fn sum_onto(&self, variables: &[usize]) -> Result<Self> {
@@ -136,6 +154,11 @@ impl Projection {
     /// The place in the margin of each cell of the table, in order.
     pub fn places(&self) -> impl Iterator<Item = usize> + '_ {
         self.outer.iter().flat_map(|outer| self.inner.iter().map(move |inner| outer + inner))
+    }
+
+    /// The place in the margin of one cell.
+    pub fn place(&self, cell: usize) -> usize {
+        self.outer[cell / self.inner.len()] + self.inner[cell % self.inner.len()]
     }
 
     /// Adds each cell to its place in `margin`.

@@ -16,10 +16,15 @@ impl Categorical {
         for (block, margin) in blocks.iter().zip(margins) {
             let own = margin.sum_onto(&block.variables)?;
             for &variable in &block.variables {
-                levels_seen[variable] = positive_cells(&own.sum_onto(&[variable])?);
+                levels_seen[variable] = own.sum_onto(&[variable])?.positive_cells();
             }
         }
         Ok(Self { levels_seen })
+    }
+
+    /// The number of cells of the full table.
+    pub fn all_cells(&self) -> f64 {
+        self.levels_seen.iter().map(|&levels| levels as f64).product()
     }
 
     /// The number of cells of the table over `variables`.
@@ -52,8 +57,4 @@ impl Family for Categorical {
 pub fn log_likelihood(counts: &[f64], probabilities: &[f64]) -> f64 {
     let occupied = counts.iter().zip(probabilities).filter(|(&n, _)| n > 0.0);
     occupied.map(|(n, p)| n * p.ln()).sum()
-}
-
-pub fn positive_cells(table: &Table) -> usize {
-    table.cells.iter().filter(|&&cell| cell > 0.0).count()
 }

@@ -1,8 +1,17 @@
-//! The full table: fitted counts, and the likelihood of the saturated model.
+//! The full table: fitted and observed counts, and the likelihood of the saturated model.
 
+use super::CliqueTree;
 use crate::data::distinct::DistinctRows;
 use crate::data::{Counts, Shape, Table};
-use crate::{Error, Result, Runtime};
+use crate::fit::tables::evidence::Evidence;
+use crate::fit::tables::incomplete::{possible_cells, Climber, Effort};
+use crate::fit::tables::missing::Missing;
+use crate::sets::VarSet;
+use crate::{Result, Runtime};
+
+/// The cells of the table, and of each distinct incomplete row, past which the saturated model is
+/// not fitted to incomplete data.
+const MOST_SATURATED_CELLS: f64 = 2e6;
 
 /// `total` times the product of the conditional tables. The table grows block by block, so the
 /// cost is a small multiple of its final size.
@@ -20,15 +29,62 @@ pub fn fitted_table(
     })
 }
 
-/// Σ n log(n / N) over the occupied cells, for complete data.
-pub fn saturated_log_likelihood(counts: &Counts, runtime: &Runtime) -> Result<f64> {
+/// The observed table. Incomplete rows are shared out in proportion to `fitted`.
+pub fn observed_table(counts: &Counts, fitted: Table, runtime: &Runtime) -> Result<Table> {
+    let all: [VarSet; 1] = [fitted.shape.variables.clone()];
+    let mut tables = match Missing::find(counts, &[], runtime)? {
+        None => counts.margins(&all, runtime)?,
+        Some(Missing { cases, patterns, .. }) => {
+            let tree = CliqueTree::saturated(&fitted.shape.levels)?;
+            Evidence::new(&tree, cases, &patterns, runtime)?.expect(&[fitted], runtime)?.0
+        }
+    };
+    Ok(tables.remove(0))
+}
+
+/// The greatest log-likelihood of any distribution, unless rows are incomplete and the table is
+/// too large for EM. Each of `allowed` is 0 at cells that are impossible.
+pub fn saturated_log_likelihood(
+    counts: &Counts,
+    allowed: &[Table],
+    runtime: &Runtime,
+) -> Result<Option<f64>> {
+    if let Some(missing) = Missing::find(counts, &[], runtime)? {
+        return saturated_by_em(&missing, allowed, runtime);
+    }
     let of_cells = |cells: &[f64]| {
         let total: f64 = cells.iter().sum();
         cells.iter().filter(|&&n| n > 0.0).map(|n| n * (n / total).ln()).sum()
     };
     match counts {
-        Counts::Cases(cases) => Ok(of_cells(&DistinctRows::of(cases, runtime)?.weights)),
-        Counts::Table { cells, .. } => Ok(of_cells(cells)),
-        Counts::Margins { .. } => Err(Error::Malformed("the full table was not counted")),
+        Counts::Cases(cases) => {
+            let distinct = DistinctRows::of(cases, runtime)?;
+            let kinds = distinct.first.iter().zip(distinct.weights);
+            let observed =
+                kinds.filter(|&(&row, _)| cases.columns[0].level(row as usize).is_some());
+            Ok(Some(of_cells(&observed.map(|(_, weight)| weight).collect::<Vec<f64>>())))
+        }
+        Counts::Table { cells, .. } => Ok(Some(of_cells(cells))),
+        Counts::Margins { tables, levels } => {
+            let full = tables.iter().find(|table| table.shape.variables.len() == levels.len());
+            Ok(full.map(|table| of_cells(&table.cells)))
+        }
     }
+}
+
+/// This likelihood is concave, so one run finds its maximum.
+fn saturated_by_em(missing: &Missing, allowed: &[Table], runtime: &Runtime) -> Result<Option<f64>> {
+    let levels = missing.counts.levels();
+    if levels.iter().map(|&levels| levels as f64).product::<f64>() > MOST_SATURATED_CELLS {
+        return Ok(None);
+    }
+    let tree = CliqueTree::saturated(&levels)?;
+    let evidence = Evidence::new(&tree, missing.cases, &missing.patterns, runtime)?;
+    if evidence.work > 10.0 * MOST_SATURATED_CELLS {
+        return Ok(None);
+    }
+    let maximize = |counts: &[Table]| Ok((tree.conditionals(counts)?, true));
+    let climber =
+        Climber::new(&evidence, possible_cells(&tree, allowed, &missing.seen)?, &maximize);
+    Ok(Some(climber.search(Effort::Once(1e-6), runtime)?.log_likelihood))
 }

@@ -1,3 +1,17 @@
 //! Inference from fits of categorical data.
 
+pub mod coefficients;
+pub mod completion;
+pub mod edges;
 pub mod full_table;
+pub mod imputation;
+pub mod information;
+pub mod network;
+pub mod output;
+pub mod posterior;
+pub mod predict;
+pub mod query;
+pub mod scaled;
+pub mod simulate;
+
+pub use network::{CliqueTree, Network};

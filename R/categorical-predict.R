@@ -1,0 +1,154 @@
+#' Predict and simulate from a categorical fit
+#'
+#' Predictions are exact. Each uses whatever its row observes, and sums over the rest on the
+#' junction tree, without underflow however many variables there are.
+#'
+#' @param object A fit of categorical data.
+#' @param newdata A data frame. A variable of the fit that it lacks is missing in every row, and
+#'   other columns are ignored. By default, the fit's own rows, or the cells of its table.
+#' @param response The variable to predict. Its own column in `newdata` is not used as evidence. By
+#'   default, the one variable that `newdata` lacks.
+#' @param type `"prob"` for the probability of each level of the response, `"class"` for the
+#'   likeliest level, or `"logdensity"` for the log probability of what the row observes. With a
+#'   `response`, that is the log probability of its level given the rest of the row.
+#' @param nsim The number of cases to draw.
+#' @param seed `NULL`, or a seed for this call alone, as in [simulate()].
+#' @param ... Not used.
+#' @return `predict()` gives a matrix, a factor or a vector, with the rows of `newdata` in order. A
+#'   row whose evidence has probability zero under the fit gets `NA`, with a warning; its log
+#'   density is `-Inf`. `simulate()` gives a data frame of factors with `nsim` rows.
+#' @references Lauritzen, S. L. and Spiegelhalter, D. J. (1988). Local computations with
+#'   probabilities on graphical structures and their application to expert systems. *Journal of the
+#'   Royal Statistical Society B*, 50, 157--224.
+#' @seealso [probability()]
+#' @name categorical_predictions
+#' @examples
+#' fit <- decomposable_mle(~ Class * Survived + Sex * Survived + Age * Survived, Titanic)
+#' people <- data.frame(Class = c("1st", "3rd", NA), Sex = c("Female", "Male", "Male"))
+#' predict(fit, people, "Survived")
+#' predict(fit, people, "Survived", type = "class")
+#'
+#' simulate(fit, 5, seed = 1)
+NULL
+
+#' @rdname categorical_predictions
+#' @export
+predict.closedform_categorical <- function(object, newdata = NULL, response = NULL,
+                                           type = c("prob", "class", "logdensity"), ...) {
+  type <- match_choice(type, c("prob", "class", "logdensity"))
+  rows <- if (is.null(newdata)) own_rows(check_fit(object)) else as_rows(newdata)
+  if (type == "logdensity") {
+    return(log_densities(check_fit(object), rows, response))
+  }
+  position <- response_position(check_fit(object), response, names(rows))
+  data <- encode_rows(object, rows, ignored = object$variables[position])
+  probabilities <- rust(wrap__table_response, object, data, position, variables = object$variables)
+  levels <- object$levels[[position]]
+  dim(probabilities) <- c(nrow(rows), length(levels))
+  dimnames(probabilities) <- list(NULL, levels)
+  if (anyNA(probabilities)) {
+    warn_impossible(which(is.na(probabilities[, 1L])))
+  }
+  if (type == "class") likeliest(probabilities) else probabilities
+}
+
+log_densities <- function(fit, rows, response) {
+  density <- function(ignored) {
+    rust(wrap__table_log_densities, fit, encode_rows(fit, rows, ignored), variables = fit$variables)
+  }
+  if (is.null(response)) {
+    return(density(NULL))
+  }
+  given <- density(fit$variables[response_position(fit, response, names(rows))])
+  match_names(response, names(rows), "`newdata`")
+  if (any(given == -Inf)) {
+    warn_impossible(which(given == -Inf))
+  }
+  replace(density(NULL) - given, given == -Inf, NA)
+}
+
+warn_impossible <- function(rows) {
+  warn(
+    "not_identified", "The prediction is NA for ", count_of(length(rows), "row"), " (",
+    format_members(rows, 6L), ") whose evidence has probability zero under the fit. Use a model ",
+    "with smaller generators, or merge rare levels."
+  )
+}
+
+likeliest <- function(probabilities) {
+  structure(max.col(probabilities, "first"), levels = colnames(probabilities), class = "factor")
+}
+
+response_position <- function(fit, response, columns) {
+  response <- response %||% setdiff(fit$variables, columns)
+  if (!is_string(response)) {
+    bad_input(
+      "`response` must name the one variable to predict: ", format_names(fit$variables, "or"),
+      ". For the probability of whole rows, use `type = \"logdensity\"`."
+    )
+  }
+  match_names(response, fit$variables, "the model")
+}
+
+as_rows <- function(newdata) {
+  if (is.data.frame(newdata)) {
+    return(newdata)
+  }
+  if (inherits(newdata, c("table", "ftable")) || is.matrix(newdata)) {
+    return(as.data.frame(newdata))
+  }
+  if (!is.list(newdata) || is.object(newdata) || is.null(names(newdata)) ||
+    !all(lengths(newdata) %in% c(1L, max(lengths(newdata))))) {
+    bad_input(
+      "`newdata` must be a data frame, or a named list of columns of one length, not ",
+      describe_class(newdata), "."
+    )
+  }
+  list2DF(lapply(newdata, rep, length.out = max(lengths(newdata))))
+}
+
+# The fit's data as a data frame of factors, with any counts in `Freq`.
+own_rows <- function(fit) {
+  require_rows(fit, "predict")
+  data <- fit$data
+  if (is.null(data$table)) {
+    rows <- factor_frame(code_columns(data), data$levels)
+  } else {
+    cells <- arrayInd(seq_along(data$table), lengths(data$levels))
+    rows <- factor_frame(lapply(asplit(cells, 2L), as.integer), data$levels)
+  }
+  rows[[make.unique(c(fit$variables, "Freq"))[ncol(rows) + 1L]]] <- data$table %||% data$weights
+  rows
+}
+
+# The rows' codes under the fit's levels. A factor that has those levels is not copied.
+encode_rows <- function(fit, rows, ignored = NULL) {
+  if (nrow(rows) && length(rows) && !any(fit$variables %in% names(rows))) {
+    bad_input("`newdata` has none of the model's variables: ", format_names(fit$variables), ".")
+  }
+  present <- setdiff(intersect(fit$variables, names(rows)), ignored)
+  columns <- `names<-`(rep(list(raw(nrow(rows))), length(fit$variables)), fit$variables)
+  if (length(present) && nrow(rows)) {
+    source <- list(variables = names(rows), columns = as.list(rows), rows = nrow(rows))
+    check_selection(source, present)
+    data <- encode_categories(source_columns(source, present), strict = FALSE)
+    for (name in present[!mapply(identical, data$levels, fit$levels[present])]) {
+      codes <- level_codes(data, name)
+      labels <- data$levels[[name]]
+      match_levels(labels[tabulate(codes, length(labels)) > 0L], fit$levels[[name]], name)
+      data$columns[[name]] <- match(labels, fit$levels[[name]])[codes]
+    }
+    columns[present] <- data$columns
+  }
+  list(levels = fit$levels, columns = columns)
+}
+
+#' @rdname categorical_predictions
+#' @export
+simulate.closedform_categorical <- function(object, nsim = 1, seed = NULL, ...) {
+  check_fit(object)
+  check_count(nsim, least = 0)
+  with_seed(seed, {
+    factor_frame(rust(wrap__simulate_table, object, nsim, draw_seed()), object$levels)
+  })
+}

@@ -1,0 +1,166 @@
+#' Test single terms or edges of a categorical fit
+#'
+#' `drop1()` and `add1()` give the likelihood ratio test of each change to the model, on the fit's
+#' own data. To drop a term is to drop all that hold it, so dropping `A:B` deletes that edge.
+#'
+#' When two decomposable models of complete data differ by one edge, that edge lies in one clique
+#' of the larger. The test is then one of conditional independence in that clique's margin, with
+#' degrees of freedom adjusted for the zeros of that margin, and nothing is refitted. Any other
+#' change refits the model, and takes the difference of the residual degrees of freedom.
+#'
+#' @param object A fit of a graph or generating class to categorical data.
+#' @param scope The terms to try, in any notation of [model_graph()], or `"edges"`. By default
+#'   `drop1()` tries each generator of two or more variables, and `add1()` each missing edge. An
+#'   edge is added to a graphical model with the terms that keep it graphical. Given a larger model,
+#'   `add1()` tries each of its terms whose lower terms are all in the fit.
+#' @param test `"Chisq"` or `"LRT"` to give p-values, or `"none"`.
+#' @param k The penalty for each parameter in the column `AIC`; `log(nobs(object))` gives BIC.
+#' @param ... Not used.
+#' @return A table of class `anova`, with a row for the fit and one for each change.
+#' @references Frydenberg, M. and Lauritzen, S. L. (1989). Decomposition of maximum likelihood in
+#'   mixed graphical interaction models. *Biometrika*, 76, 539--555.
+#' @name categorical_steps
+#' @examples
+#' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
+#' drop1(fit)
+#' add1(fit)
+#' add1(fit, ~ .^2)
+NULL
+
+most_changes <- 1e5
+
+#' @rdname categorical_steps
+#' @export
+drop1.closedform_categorical <- function(object, scope = NULL, test = "Chisq", k = 2, ...) {
+  model <- as_model(check_fit(object))
+  terms <- if (is.null(scope)) {
+    model$generators[lengths(model$generators) > 1L]
+  } else if (identical(scope, "edges")) {
+    pair_terms(model_edges(model), model$variables)
+  } else {
+    check_droppable(scope_terms(scope, model), model)
+  }
+  without <- function(term) remove_term(model$generators, term)
+  test_changes(object, terms, without, as_edge = TRUE, adding = FALSE, test, k)
+}
+
+#' @rdname categorical_steps
+#' @export
+add1.closedform_categorical <- function(object, scope = NULL, test = "Chisq", k = 2, ...) {
+  model <- as_model(check_fit(object))
+  by_edges <- is.null(scope) || identical(scope, "edges")
+  terms <- if (by_edges) missing_edges(model) else next_terms(scope_terms(scope, model), model)
+  as_edge <- by_edges && is_graphical(model)
+  with <- function(term) c(model$generators, if (as_edge) edge_cliques(term, model) else list(term))
+  test_changes(object, terms, with, as_edge, adding = TRUE, test, k)
+}
+
+scope_terms <- function(scope, model) {
+  terms <- if (is.character(scope) && !any(grepl("[[~]", scope))) {
+    strsplit(scope, "[:*]")
+  } else {
+    model_terms(scope, model$variables)
+  }
+  match_names(unlist(terms), model$variables, "the model")
+  unique(lapply(terms, unique))
+}
+
+holds_term <- function(model, term) {
+  holders <- rep.int(seq_along(model$generators), lengths(model$generators))
+  any(tabulate(holders[unlist(model$generators) %in% term]) == length(term))
+}
+
+check_droppable <- function(terms, model) {
+  for (term in terms) {
+    if (length(term) < 2L || !holds_term(model, term)) {
+      bad_input(
+        "`scope` has the term ", format_set(term), ", which is not an interaction in the model.",
+        variables = term
+      )
+    }
+  }
+  terms
+}
+
+check_changes <- function(count) {
+  check_limit(count, most_changes, "There are too many changes to test", "terms", "Give a `scope`.")
+}
+
+pair_terms <- function(pairs, variables) {
+  split_by_lengths(variables[t(pairs)], rep.int(2L, nrow(pairs)))
+}
+
+missing_edges <- function(model) {
+  check_changes(choose(length(model$variables), 2) - nrow(model_edges(model)))
+  absent <- as.matrix(model) == 0L
+  pair_terms(which(absent & lower.tri(absent), arr.ind = TRUE)[, 2:1, drop = FALSE], model$variables)
+}
+
+# The least terms within `terms` that the model lacks.
+next_terms <- function(terms, model) {
+  found <- list()
+  tried <- 0
+  pending <- lapply(terms, intersect, x = model$variables)
+  while (length(pending <- Filter(function(term) !holds_term(model, term), unique(pending)))) {
+    check_changes(tried <- tried + sum(lengths(pending)))
+    lower <- lapply(pending, function(term) lapply(rev(seq_along(term)), function(i) term[-i]))
+    is_least <- vapply(lower, function(sets) all(vapply(sets, holds_term, NA, model = model)), NA)
+    found <- c(found, pending[is_least])
+    pending <- unlist(lower[!is_least], recursive = FALSE)
+  }
+  unique(found)
+}
+
+# The cliques that a new edge completes.
+edge_cliques <- function(edge, model) {
+  near <- function(end) unlist(Filter(function(generator) end %in% generator, model$generators))
+  common <- intersect(near(edge[1L]), near(edge[2L]))
+  unique(lapply(model$generators, function(generator) c(edge, intersect(generator, common))))
+}
+
+# `change` gives the generators after a term's change. With `as_edge`, a pair stands for its edge.
+test_changes <- function(fit, terms, change, as_edge, adding, test, k) {
+  test <- match_choice(test, c("Chisq", "LRT", "none"))
+  if (!is_number(k) || k < 0) {
+    bad_input("`k` must be a number, 0 or more.")
+  }
+  check_changes(length(terms))
+  tests <- matrix(NA_real_, length(terms), 3L)
+  pairs <- which(lengths(terms) == 2L)
+  if (length(pairs) && has_margin_formula(fit)) {
+    tests[pairs, ] <- edge_tests(fit, terms[pairs], as_edge)
+  }
+  for (i in which(is.na(tests[, 1L]))) {
+    other <- refit(fit, change(terms[[i]]))
+    tests[i, ] <- if (adding) compare_nested(fit, other) else compare_nested(other, fit)
+  }
+  gain <- (k * tests[, 3L] - tests[, 1L]) * (if (adding) 1 else -1)
+  table <- data.frame(
+    Df = c(NA, tests[, 2L]), AIC = AIC(fit, k = k) + c(0, gain), LRT = c(NA, tests[, 1L]),
+    row.names = make.unique(c("<none>", vapply(terms, paste, "", collapse = ":")))
+  )
+  if (test != "none") {
+    table[["Pr(>Chi)"]] <- c(NA, as.double(Map(chi_squared_p, tests[, 1L], tests[, 2L])))
+  }
+  heading <- c(
+    paste0("Single term ", if (adding) "additions" else "deletions", "\n"),
+    paste("Model:", paste(format_generators(fit$model), collapse = ""))
+  )
+  structure(table, heading = heading, class = c("anova", "data.frame"))
+}
+
+# The statistic, its degrees of freedom and the parameters of each edge, or NA if it needs a refit.
+edge_tests <- function(fit, pairs, as_edge) {
+  found <- rust(
+    wrap__table_edge_tests, encode_model(fit$model), fit$data, position_sets(pairs, fit$variables),
+    as_edge,
+    variables = fit$variables
+  )
+  matrix(found, ncol = 3L, byrow = TRUE)
+}
+
+compare_nested <- function(small, large) {
+  exact <- small$df_residual < 2^53
+  df <- if (exact) small$df_residual - large$df_residual else large$rank - small$rank
+  c(max(0, 2 * (large$loglik - small$loglik)), max(0, df), large$df - small$df)
+}

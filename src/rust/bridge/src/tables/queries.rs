@@ -1,0 +1,108 @@
+//! Tables, probabilities, predictions and draws from a fit.
+
+use super::{allowed, conditionals, network, table_list, with_na};
+use crate::call::guarded;
+use crate::convert::{count, field, indices, read, var_set, var_sets, ToR};
+use crate::data::levels;
+use closedform_core::data::{Cases, Counts, Factor, Table};
+use closedform_core::error::Error;
+use closedform_core::infer::tables::{edges, full_table, predict, query, simulate};
+use closedform_core::structure::GeneratingClass;
+use closedform_core::{Result, Runtime};
+use extendr_api::prelude::*;
+
+fn fitted(fit: &Robj, runtime: &Runtime) -> Result<Table> {
+    full_table::fitted_table(&conditionals(fit)?.1, &levels(fit)?, field(fit, "nobs")?, runtime)
+}
+
+/// Rows that are coded by the fit's levels.
+fn rows_for<'a>(fit: &Robj, data: &Robj) -> Result<Cases<'a, Factor<'a>>> {
+    match read(data)? {
+        Counts::Cases(cases) if levels(data)? == levels(fit)? => Ok(cases),
+        _ => Err(Error::Malformed("the rows do not match the fit")),
+    }
+}
+
+#[extendr]
+fn fitted_table(settings: Robj, fit: Robj) -> Robj {
+    guarded(&settings, |runtime| Ok(fitted(&fit, runtime)?.cells.to_r()))
+}
+
+#[extendr]
+fn observed_table(settings: Robj, fit: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let table =
+            full_table::observed_table(&field(&fit, "data")?, fitted(&fit, runtime)?, runtime)?;
+        Ok(table.cells.to_r())
+    })
+}
+
+#[extendr]
+fn saturated_log_likelihood(settings: Robj, fit: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let found =
+            full_table::saturated_log_likelihood(&field(&fit, "data")?, &allowed(&fit)?, runtime)?;
+        Ok(found.unwrap_or(f64::na()).to_r())
+    })
+}
+
+#[extendr]
+fn table_probability(settings: Robj, fit: Robj, wanted: Robj, evidence: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let network = network(&fit, runtime)?;
+        let wanted = var_set(&wanted, network.tree.levels.len())?;
+        let evidence = table_list(&evidence, &network.tree.levels)?;
+        Ok(query::probability(&network, &wanted, &evidence, runtime)?.cells.to_r())
+    })
+}
+
+#[extendr]
+fn table_log_densities(settings: Robj, fit: Robj, data: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let cases = rows_for(&fit, &data)?;
+        Ok(predict::log_densities(&network(&fit, runtime)?, &cases, runtime)?.to_r())
+    })
+}
+
+#[extendr]
+fn table_response(settings: Robj, fit: Robj, data: Robj, response: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let (network, cases) = (network(&fit, runtime)?, rows_for(&fit, &data)?);
+        let response = indices(&response, cases.columns.len())?[0];
+        Ok(with_na(predict::response_probabilities(&network, &cases, response, runtime)?).to_r())
+    })
+}
+
+#[extendr]
+fn simulate_table(settings: Robj, fit: Robj, rows: Robj, seed: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let ((blocks, tables), size) = (conditionals(&fit)?, levels(&fit)?.len());
+        Ok(simulate::simulate(&blocks, &tables, size, count(&rows)?, read(&seed)?, runtime)?.to_r())
+    })
+}
+
+/// Each pair's statistic, degrees of freedom and parameters in turn, or three NAs.
+#[extendr]
+fn table_edge_tests(settings: Robj, class: Robj, data: Robj, pairs: Robj, complete: Robj) -> Robj {
+    guarded(&settings, |runtime| {
+        let graph = read::<GeneratingClass>(&class)?.graph()?;
+        let pairs = var_sets(&pairs, graph.size())?;
+        let tests = edges::edge_tests(&graph, &read(&data)?, &pairs, read(&complete)?, runtime)?;
+        let values = tests.into_iter().flat_map(|test| {
+            test.map_or([f64::na(); 3], |test| [test.statistic, test.df, test.parameters])
+        });
+        Ok(values.collect::<Vec<f64>>().to_r())
+    })
+}
+
+extendr_module! {
+    mod queries;
+    fn fitted_table;
+    fn observed_table;
+    fn saturated_log_likelihood;
+    fn table_probability;
+    fn table_log_densities;
+    fn table_response;
+    fn simulate_table;
+    fn table_edge_tests;
+}

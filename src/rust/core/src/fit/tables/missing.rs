@@ -1,0 +1,98 @@
+//! Whether categorical data have incomplete rows, and what those cost in degrees of freedom.
+
+use super::terms::Terms;
+use super::TableFit;
+use crate::data::{Cases, Counts, Factor, Patterns, Table};
+use crate::sets::{self, VarSet};
+use crate::{Block, Error, Result, Runtime};
+
+/// Past this many terms the table is far too sparse for its degrees of freedom to be of use.
+const MOST_OBSERVABLE_TERMS: f64 = 1e5;
+
+/// Cases of which some are incomplete.
+pub struct Missing<'a> {
+    pub counts: &'a Counts<'a>,
+    pub cases: &'a Cases<'a, Factor<'a>>,
+    pub patterns: Patterns,
+    /// The levels of each variable that occur.
+    pub seen: Vec<VarSet>,
+}
+
+impl<'a> Missing<'a> {
+    /// `None` if every row observes everything or nothing. `margins`, if any, cover the variables.
+    pub fn find(counts: &'a Counts, margins: &[Table], runtime: &Runtime) -> Result<Option<Self>> {
+        let Counts::Cases(cases) = counts else {
+            return require_equal_totals(margins).map(|()| None);
+        };
+        // Without weights the totals are exact, and save a pass.
+        let is_full = |margin: &Table| margin.total() == cases.rows as f64;
+        if cases.weights.is_none() && !margins.is_empty() && margins.iter().all(is_full) {
+            return Ok(None);
+        }
+        let patterns = Patterns::of(cases, runtime)?;
+        if patterns.weight_where(|observed| (1..patterns.size).contains(&observed)) == 0.0 {
+            return Ok(None);
+        }
+        let singles: Vec<VarSet> = (0..patterns.size).map(|v| vec![v]).collect();
+        let occurring = |t: &Table| (0..t.cells.len()).filter(|&i| t.cells[i] > 0.0).collect();
+        let seen: Vec<VarSet> = counts.margins(&singles, runtime)?.iter().map(occurring).collect();
+        let variables: VarSet = (0..patterns.size).filter(|&v| seen[v].is_empty()).collect();
+        if !variables.is_empty() {
+            return Err(Error::NeverObserved { variables });
+        }
+        Ok(Some(Self { counts, cases, patterns, seen }))
+    }
+
+    /// The number of cases that observe anything.
+    pub fn total(&self) -> f64 {
+        self.patterns.weight_where(|observed| observed > 0)
+    }
+
+    /// Records the cases in a fit. Its terms are the sets that lie in the scope of one of `model`
+    /// and meet its variables.
+    pub fn account(&self, fit: TableFit, model: &[Block]) -> TableFit {
+        let size = self.patterns.size;
+        TableFit {
+            total: self.total(),
+            incomplete: self.patterns.weight_where(|observed| (1..size).contains(&observed)),
+            residual_df: self.testable(model).map_or(fit.residual_df, |df| df.min(fit.residual_df)),
+            ..fit
+        }
+    }
+
+    /// With no complete row, only the terms that some row observes can be tested. This counts
+    /// those that the model leaves out.
+    fn testable(&self, model: &[Block]) -> Option<f64> {
+        let patterns = &self.patterns;
+        let sizes = || (0..patterns.count()).map(|pattern| patterns.observed_count(pattern));
+        let terms: f64 = sizes().map(|size| (size as f64).exp2()).sum();
+        if sizes().any(|size| size == patterns.size) || terms > MOST_OBSERVABLE_TERMS {
+            return None;
+        }
+        let observed: Vec<VarSet> = (0..patterns.count()).map(|p| patterns.observed(p)).collect();
+        let scopes = crate::block::scopes(model);
+        let is_in_model = |term: &[usize]| {
+            model.iter().zip(&scopes).any(|(block, scope)| {
+                sets::is_subset(term, scope)
+                    && term.iter().any(|&v| sets::contains(&block.variables, v))
+            })
+        };
+        let terms = Terms::new(&observed, self.seen.clone()).ok()?;
+        let left_out = terms.list[1..].iter().filter(|term| !is_in_model(&term.variables));
+        Some(left_out.fold(0.0, |df, term| df + term.columns.len() as f64))
+    }
+}
+
+/// Margins that were counted elsewhere say nothing of the rows that they lost.
+fn require_equal_totals(margins: &[Table]) -> Result<()> {
+    let most = margins.iter().map(Table::total).fold(0.0, f64::max);
+    match margins.iter().find(|margin| margin.total() < most * (1.0 - 1e-10)) {
+        None => Ok(()),
+        Some(margin) => Err(Error::Refused {
+            kind: "bad_input",
+            variables: margin.shape.variables.clone(),
+            reason: "some values are missing, and only margins were counted. Bring the rows into \
+                     R, or pass `na.action = na.omit` to drop the incomplete ones.",
+        }),
+    }
+}
