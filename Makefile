@@ -13,7 +13,7 @@ LIBRARY = $(BUILD)/library/$(R_VERSION)
 WITH_PACKAGE = R_LIBS="$(LIBRARY)$${R_LIBS:+:$$R_LIBS}" CLOSEDFORM_TARGET_DIR="$(BUILD)/target/$(R_VERSION)"
 
 .PHONY: demo test test-rust test-r install lint document dist check bench clean
-.PHONY: setup-build setup-test setup-dev
+.PHONY: setup-build setup-test setup-dev setup-bench bench-rows calibrate
 .NOTPARALLEL:
 
 demo: install
@@ -46,15 +46,24 @@ dist: setup-dev
 check: dist
 	$(WITH_PACKAGE) sh tools/check.sh "$(TARBALL)"
 
-bench:
-	sh tools/conda.sh "$(CACHE)/bench" bench/peers.txt $(MAKE) install
-	sh tools/conda.sh "$(CACHE)/bench" bench/peers.txt $(MAKE) run-bench
+# conda-forge has every peer but Amelia, so row 8 runs on the system's R.
+bench: setup-bench
+	$(MAKE) bench-rows ROWS="$(ROWS)" IN_CONDA=yes
+	$(if $(ROWS),,$(MAKE) bench-rows ROWS=8)
+	$(if $(ROWS),,MALLOC_MMAP_THRESHOLD_=65536 MALLOC_TRIM_THRESHOLD_=0 $(MAKE) bench-rows ROWS=memory)
 
-.PHONY: run-bench
-run-bench:
+ifdef IN_CONDA
+bench-rows:
+	sh tools/conda.sh "$(CACHE)/bench" bench/peers.txt $(MAKE) bench-rows IN_CONDA=
+else
+bench-rows: install
 	$(WITH_PACKAGE) Rscript bench/run.R $(ROWS)
+endif
 
-setup-build setup-test setup-dev:
+calibrate: install
+	$(WITH_PACKAGE) Rscript tools/calibrate.R
+
+setup-build setup-test setup-dev setup-bench:
 	@sh tools/setup.sh $(@:setup-%=%)
 
 clean:

@@ -9,7 +9,7 @@ for (file in list.files("bench/rows", full.names = TRUE)) {
 }
 chosen <- commandArgs(trailingOnly = TRUE)
 if (!length(chosen)) {
-  chosen <- names(rows)[order(suppressWarnings(as.integer(names(rows))))]
+  chosen <- setdiff(names(rows)[order(suppressWarnings(as.integer(names(rows))))], c("8", "memory"))
 }
 cat(R.version.string, "with", basename(extSoftVersion()[["BLAS"]]), "\n")
 for (name in chosen) {

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Makes sure of what one stage needs: build, test or dev. On Debian and its derivatives it installs
-# what is missing; elsewhere it names it.
+# Makes sure of what one stage needs: build, test, dev or bench. On Debian and its derivatives it
+# installs what is missing; elsewhere it names it.
 set -eu
 
 # The packages in one field of DESCRIPTION.
@@ -10,7 +10,9 @@ declared() {
 
 programs="R:r-base-dev cc:r-base-dev"
 packages=$(declared Imports)
-if [ "$1" != build ]; then
+if [ "$1" = bench ]; then
+  packages="$packages Amelia"
+elif [ "$1" != build ]; then
   packages="$packages $(declared Suggests)"
 fi
 if [ "$1" = dev ]; then

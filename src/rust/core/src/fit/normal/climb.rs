@@ -10,7 +10,7 @@ use crate::family::gaussian;
 use crate::fit::em::{self, Control, Em, Maximum, Step};
 use crate::linalg::{Matrix, Vector};
 use crate::random::Seed;
-use crate::{Error, Result, Runtime};
+use crate::{sets, Error, Result, Runtime};
 use fixedbitset::FixedBitSet;
 use rand::Rng;
 use rand_distr::StandardNormal;
@@ -105,6 +105,9 @@ impl<'a> Climb<'a> {
                 best = run;
             }
         }
+        if !best.converged {
+            self.check_bounded(&self.unflatten(&best.parameters), 1e-2)?;
+        }
         let at =
             |run: &Maximum| expect(blocks, self.gaps, &self.unflatten(&run.parameters), runtime);
         let mut distinct = vec![at(best)?];
@@ -186,6 +189,31 @@ impl<'a> Climb<'a> {
         }
     }
 
+    /// Fails if all but a share `least` of some variable's variance is explained by others that
+    /// too few rows observe with it. Those rows can be fitted exactly, and EM only crawls there.
+    fn check_bounded(&self, root: &Root, least: f64) -> Result<()> {
+        let blocks = root.0.iter().zip(&self.model.blocks).zip(&self.scales);
+        for ((columns, block), scales) in blocks.filter(|_| self.model.ridge == 0.0) {
+            for (column, own) in columns.column_iter().zip(block.parents.len() + 1..) {
+                let pivot = column[own] * scales[own];
+                if pivot * pivot * least < 1.0 {
+                    continue;
+                }
+                let matters =
+                    |&(_, i): &(usize, usize)| (column[i] * scales[i]).abs() > 0.5 * pivot.sqrt();
+                let variables = sets::collect(
+                    block.order().into_iter().zip(1..).filter(matters).map(|(v, _)| v),
+                );
+                if self.sample.patterns.rows_observing(&variables, variables.len() + 1)
+                    <= variables.len()
+                {
+                    return Err(Error::Unbounded { variables });
+                }
+            }
+        }
+        Ok(())
+    }
+
     fn flatten(&self, root: &Root) -> Vec<f64> {
         let scaled = root.0.iter().zip(&self.scales).flat_map(|(columns, scales)| {
             columns.iter().zip(scales.as_slice().iter().cycle()).map(|(entry, scale)| entry * scale)
@@ -216,6 +244,7 @@ impl Em for Climb<'_> {
             moments = constraint(&moments, runtime)?;
         }
         let next = self.model.estimate(&moments, runtime)?;
+        self.check_bounded(&next, 1e-5)?;
         let mut largest = 0.0_f64;
         for (number, moments) in self.model.with_prior(&moments).iter().enumerate() {
             let squares =
