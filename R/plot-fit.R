@@ -24,7 +24,7 @@
 #' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
 #' plot(fit)
 #' plot(fit, type = "mosaic", vars = c("Dept", "Gender", "Admit"))
-#' plot(lci_fit(airquality[1:4]))
+#' plot(lci_fit(airquality[1:4], test = FALSE))
 #' @export
 plot.closedform_fit <- function(x, type = NULL, vars = NULL, main = NULL, ...) {
   check_fit(x)

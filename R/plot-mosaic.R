@@ -31,14 +31,11 @@ draw_mosaic <- function(fit, vars, main) {
 
 margin_residuals <- function(fit, vars) {
   positions <- match(vars, fit$variables)
-  margin <- function(data) {
-    cells <- rust(wrap__count_margins, data, list(positions), variables = fit$variables)[[1L]]
-    c(aperm(array(cells, lengths(fit$levels)[sort(positions)]), rank(positions)))
-  }
-  observed <- margin(fit$data)
+  counts <- rust(wrap__count_margins, fit$data, list(positions), variables = fit$variables)[[1L]]
+  observed <- as.double(arrange_table(counts, positions, fit$levels))
   check_complete_cases(sum(observed), vars)
-  expected <- margin(list(levels = fit$levels, table = as.double(fitted(fit))))
-  expected <- expected * sum(observed) / sum(expected)
+  # The margin of the fitted table, which may itself be far too large to build.
+  expected <- sum(observed) * as.double(probability(fit, vars))
   residual <- ifelse(expected > 0, (observed - expected) / sqrt(expected), 0)
   list(observed = observed, fitted = expected, residual = residual)
 }

@@ -38,7 +38,7 @@ counted, and the fitted counts are scaled to those that do.
 fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
 plot(fit)
 plot(fit, type = "mosaic", vars = c("Dept", "Gender", "Admit"))
-plot(lci_fit(airquality[1:4]))
+plot(lci_fit(airquality[1:4], test = FALSE))
 }
 \references{
 Friendly, M. (1994). Mosaic displays for multi-way contingency tables. \emph{Journal of

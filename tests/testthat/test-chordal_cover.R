@@ -24,3 +24,12 @@ test_that("a long cycle becomes triangles", {
   cover <- chordal_cover(chain_of(c(1:10000, 1)))
   expect_identical(lengths(cover$generators), rep(3L, 9998))
 })
+
+test_that("a fit's cover joins the variables with the fewest levels", {
+  set.seed(21)
+  table <- random_table(4, 20, c(2, 5, 2, 5)) + 1
+  for (order in list(1:4, c(2:4, 1))) {
+    fit <- hierarchical_mle(chain_of(paste0("V", c(1:4, 1))), aperm(table, order))
+    expect_identical(as.matrix(chordal_cover(fit))["V1", "V3"], 1L)
+  }
+})

@@ -2,7 +2,8 @@ test_that("statements are short, in any locale", {
   text <- function(x) in_c_locale(format(independences(x)))
   expect_identical(text(lci_lattice("[13][124][125]")), c("2 _||_ 3 | 1", "3 _||_ 4 _||_ 5 | 1, 2"))
   expect_identical(text(lci_lattice("[12][13][123]")), "2 _||_ 3 | 1")
-  expect_identical(text(lci_fit(airquality[1:4])), "Ozone _||_ Solar.R | Wind, Temp")
+  fit <- lci_fit(airquality[1:4], test = FALSE)
+  expect_identical(text(fit), "Ozone _||_ Solar.R | Wind, Temp")
   expect_identical(text(missing_patterns(airquality[1:4])), "Ozone _||_ Solar.R | Wind, Temp")
   expect_identical(text("[A][B][C]"), "A _||_ B _||_ C")
   expect_length(independences("[12][23][34][14]"), 2)
@@ -37,7 +38,7 @@ test_that("a lattice's statements hold in its fitted covariance", {
     for (rows in split(21:200, 1:3)) {
       data[rows, sample(6, 2)] <- NA
     }
-    fit <- lci_fit(as.data.frame(data))
+    fit <- lci_fit(as.data.frame(data), test = FALSE)
     for (statement in independences(fit)) {
       inverse <- solve(fit$cov[unlist(statement), unlist(statement)])
       expect_lt(max(abs(inverse[statement$parts[[1]], unlist(statement$parts[-1])])), 1e-9)

@@ -6,6 +6,7 @@
 
 use super::class::GeneratorIndex;
 use super::graph::holders;
+use super::pieces::Split;
 use super::GeneratingClass;
 use crate::sets::{self, VarSet};
 use crate::{Result, Runtime};
@@ -17,7 +18,8 @@ pub fn collapsible_hull(
     runtime: &Runtime,
 ) -> Result<VarSet> {
     let index = GeneratorIndex::new(class);
-    let mut pieces = prime_pieces(class, &index, runtime)?;
+    let split = Split::of(class, &[], &vec![1.0; class.size], runtime)?;
+    let mut pieces: Vec<VarSet> = split.pieces.iter().map(|piece| piece.block.scope()).collect();
     let mut holders: Vec<BTreeSet<usize>> =
         holders(class.size, &pieces).into_iter().map(BTreeSet::from_iter).collect();
     let mut queue: VecDeque<usize> = (0..pieces.len()).collect();
@@ -43,28 +45,4 @@ pub fn collapsible_hull(
         pieces[piece] = kept;
     }
     Ok(sets::collect(pieces.into_iter().flatten()))
-}
-
-/// The cliques of a minimal triangulation, merged across each separator that is in no generator.
-fn prime_pieces(
-    class: &GeneratingClass,
-    index: &GeneratorIndex,
-    runtime: &Runtime,
-) -> Result<Vec<VarSet>> {
-    if class.junction_tree().is_some() {
-        return Ok(class.generators.clone());
-    }
-    let cliques = super::cover::chordal_cover(&class.graph()?, &vec![1.0; class.size], runtime)?;
-    let tree = super::JunctionTree::new(class.size, &cliques).expect("a cover is chordal");
-    let (mut pieces, mut piece_at): (Vec<VarSet>, Vec<usize>) = (Vec::new(), Vec::new());
-    for (block, attachment) in tree.blocks.iter().zip(&tree.attachments) {
-        let joined = attachment.filter(|_| !index.holds(&block.parents)).map(|at| piece_at[at]);
-        let piece = joined.unwrap_or_else(|| {
-            pieces.push(block.parents.clone());
-            pieces.len() - 1
-        });
-        pieces[piece].extend(&block.variables);
-        piece_at.push(piece);
-    }
-    Ok(pieces.into_iter().map(sets::collect).collect())
 }
