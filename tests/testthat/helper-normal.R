@@ -5,11 +5,6 @@ random_normal <- function(rows, size) {
   as.data.frame(sweep(sweep(x, 2, exp(rnorm(size)), "*"), 2, rnorm(size, sd = 5), "+"))
 }
 
-with_holes <- function(data, share) {
-  data[matrix(runif(prod(dim(data))) < share, nrow(data))] <- NA
-  data
-}
-
 # Each row keeps one of `sets` of columns, in turn.
 with_patterns <- function(data, sets) {
   for (k in seq_along(sets)) {
@@ -37,7 +32,7 @@ normal_log_densities <- function(data, mean, cov) {
 }
 
 # Textbook EM, a row at a time.
-plain_em <- function(data, steps = 2000) {
+textbook_em <- function(data, steps = 2000) {
   x <- as.matrix(data[rowSums(!is.na(data)) > 0, ])
   mean <- colMeans(x, na.rm = TRUE)
   cov <- diag(apply(x, 2, var, na.rm = TRUE))

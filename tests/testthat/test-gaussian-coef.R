@@ -8,10 +8,10 @@ test_that("estimates and their covariance agree with lavaan", {
     data <- as.data.frame(scale(data[rowSums(!is.na(data)) > 0, ]))
     pairs <- which(lower.tri(diag(4), diag = TRUE), arr.ind = TRUE)
     terms <- c(paste0("V", 1:4, "~1"), paste0("V", pairs[, 2], "~~V", pairs[, 1]))
-    reference <- lavaan::lavaan(paste(terms, collapse = "\n"), data, missing = "ml", optim.method = "BFGS",
-      control = list(reltol = 1e-16))
+    reference <- lavaan::lavaan(paste(terms, collapse = "\n"), data, missing = "ml", em.h1.tol = 1e-12)
     fit <- mvn_mle(data)
-    expect_equal(unname(coef(fit, c("mean", "cov"))), unname(c(lavaan::coef(reference)[terms])), tolerance = 1e-5)
+    saturated <- lavaan::lavInspect(reference, "h1")
+    expect_equal(unname(coef(fit, c("mean", "cov"))), unname(c(saturated$mean, saturated$cov[pairs])), tolerance = 1e-7)
     expect_equal(
       unname(vcov(fit, c("mean", "cov"))), unname(unclass(lavaan::vcov(reference))[terms, terms]),
       tolerance = 1e-4

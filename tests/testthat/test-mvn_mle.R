@@ -33,7 +33,7 @@ test_that("estimates agree with textbook EM, whether patterns are pooled or not"
     with_holes(random_normal(150, 40), 0.004)
   )) {
     fit <- mvn_mle(data)
-    reference <- plain_em(data)
+    reference <- textbook_em(data)
     scale <- sqrt(diag(reference$cov))
     expect_lt(max(abs(fit$mean - reference$mean) / scale), 2e-8)
     expect_lt(max(abs(fit$cov - reference$cov) / outer(scale, scale)), 5e-8)

@@ -125,6 +125,12 @@ impl Numeric<'_> {
     }
 }
 
+/// `value`, or 0 if it is missing. It takes no branch, which scattered gaps would defeat.
+#[inline(always)]
+pub fn or_zero(value: f64) -> f64 {
+    f64::from_bits(value.to_bits() & u64::from(value.is_nan()).wrapping_sub(1))
+}
+
 impl Column for Numeric<'_> {
     fn rows(&self) -> usize {
         match self {

@@ -6,7 +6,7 @@ use crate::linalg::{add_cross_products, Matrix};
 use crate::sets::{self, VarSet};
 
 /// Rows gathered for one matrix product: few enough to stay in cache.
-const BATCH_ROWS: usize = 128;
+const BATCH_ROWS: usize = 512;
 
 /// Σ w z zᵀ over some rows, where z = (1, x − shift) for the x in `variables`. So entry (0, 0) is
 /// the total weight, and the rest of column 0 holds the sums.

@@ -106,6 +106,18 @@ impl Patterns {
         self.bit_set(pattern).ones().collect()
     }
 
+    /// The variables that the pattern lacks, in order.
+    pub fn missing(&self, pattern: usize) -> impl Iterator<Item = usize> + '_ {
+        let zeros = |(number, word): (usize, &u64)| {
+            let rests =
+                std::iter::successors(Some(!word), |rest| Some(rest & rest.wrapping_sub(1)));
+            rests
+                .take_while(|&rest| rest != 0)
+                .map(move |rest| 64 * number + rest.trailing_zeros() as usize)
+        };
+        self.mask(pattern).iter().enumerate().flat_map(zeros).take_while(|&v| v < self.size)
+    }
+
     pub fn observed_count(&self, pattern: usize) -> usize {
         self.mask(pattern).iter().map(|word| word.count_ones() as usize).sum()
     }

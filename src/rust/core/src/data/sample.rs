@@ -1,5 +1,6 @@
 //! Incomplete numeric data, reduced pattern by pattern.
 
+use super::columns::or_zero;
 use super::patterns::RowGroups;
 use super::{Cases, Moments, Numeric, Patterns};
 use crate::limits::{self, MATRIX_ENTRIES};
@@ -10,7 +11,7 @@ use crate::{block, Block, Error, Result, Runtime};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
-const CHUNK_ROWS: usize = 2048;
+const CHUNK_ROWS: usize = 4096;
 const MOST_TASKS: usize = 16;
 
 /// A pattern with many rows is held as its moments. The rows of the others stay loose, where
@@ -111,11 +112,11 @@ impl<'a> Sample<'a> {
             .rows
             .iter()
             .for_each(|&row| weights[row as usize] = self.cases.weight(row as usize));
-        let marginals = runtime.map(0..self.size(), self.cases.values(), |v| {
+        let marginals = runtime.map(0..self.size(), 4.0 * self.cases.values(), |v| {
             let (mut rows, mut sums) = (0, [0.0; 3]);
             for (row, &weight) in weights.iter().enumerate().filter(|(_, &weight)| weight > 0.0) {
                 let x = self.cases.columns[v].value(row) - self.shift[v];
-                let (weight, x) = if x.is_nan() { (0.0, 0.0) } else { (weight, x) };
+                let (weight, x) = (weight * f64::from(!x.is_nan()), or_zero(x));
                 rows += usize::from(weight > 0.0);
                 sums = [sums[0] + weight, sums[1] + weight * x, sums[2] + weight * x * x];
             }

@@ -6,7 +6,7 @@
 use super::Matrix;
 use crate::runtime::pieces;
 use crate::{Result, Runtime};
-use nalgebra::{DMatrixView, DMatrixViewMut};
+use nalgebra::{DMatrixView, DMatrixViewMut, Dyn};
 use std::ops::Range;
 
 const SMALL: usize = 32;
@@ -59,7 +59,7 @@ impl Cholesky {
         let work = (rows.len() * self.0.nrows()) as f64 / 8.0;
         let panels = runtime.map(pieces(0..rows.nrows(), PANEL), work, |range| {
             let mut panel = rows.rows_range(range.clone()).clone_owned();
-            whiten(self.0.as_view(), panel.as_view_mut());
+            whiten(&self.0, 0, panel.as_view_mut());
             Ok((range, panel))
         })?;
         panels.into_iter().for_each(|(range, panel)| rows.rows_range_mut(range).copy_from(&panel));
@@ -68,7 +68,7 @@ impl Cholesky {
 
     /// As `whiten_rows`, on one thread, for as many leading variables as `rows` has columns.
     pub fn whiten_leading(&self, rows: DMatrixViewMut<f64>) {
-        whiten(self.0.view((0, 0), (rows.ncols(), rows.ncols())), rows);
+        whiten(&self.0, 0, rows);
     }
 
     /// A⁻¹.
@@ -109,7 +109,7 @@ fn factor(matrix: &mut Matrix, runtime: &Runtime) -> Result<()> {
         let work = ((side - columns.end) * columns.len() * columns.end) as f64 / 8.0;
         let below = runtime.map(pieces(columns.end..side, PANEL), work, |rows| {
             let mut block = residual(rows.clone());
-            whiten(corner.as_view(), block.as_view_mut());
+            whiten(&corner, 0, block.as_view_mut());
             Ok((rows, block))
         })?;
         for (rows, block) in below.into_iter().chain([(columns.clone(), corner)]) {
@@ -119,19 +119,35 @@ fn factor(matrix: &mut Matrix, runtime: &Runtime) -> Result<()> {
     Ok(())
 }
 
-fn whiten(lower: DMatrixView<f64>, mut rows: DMatrixViewMut<f64>) {
-    let side = lower.nrows();
-    if side <= SMALL / 4 {
+/// Solves with the diagonal block of `lower` that begins at `start`.
+fn whiten(lower: &Matrix, start: usize, mut rows: DMatrixViewMut<f64>) {
+    let side = rows.ncols();
+    if side <= SMALL / 2 {
         for j in 0..side {
             let (done, mut column) = rows.columns_range_pair_mut(..j, j);
-            (0..j).for_each(|k| column.axpy(-lower[(j, k)], &done.column(k), 1.0));
-            column /= lower[(j, j)];
+            (0..j).for_each(|k| column.axpy(-lower[(start + j, start + k)], &done.column(k), 1.0));
+            column /= lower[(start + j, start + j)];
         }
         return;
     }
-    let (split, rest) = (side / 2, side - side / 2);
+    let split = side / 2;
     let (mut left, mut right) = rows.columns_range_pair_mut(..split, split..);
-    whiten(lower.view((0, 0), (split, split)), left.as_view_mut());
-    right.gemm(-1.0, &left, &lower.view((split, 0), (rest, split)).transpose(), 1.0);
-    whiten(lower.view((split, split), (rest, rest)), right.as_view_mut());
+    whiten(lower, start, left.as_view_mut());
+    right.gemm(
+        -1.0,
+        &left,
+        &transposed(lower, start + split..start + side, start..start + split),
+        1.0,
+    );
+    whiten(lower, start + split, right.as_view_mut());
+}
+
+/// The transpose of part of a matrix, without a copy.
+fn transposed(
+    matrix: &Matrix,
+    rows: Range<usize>,
+    columns: Range<usize>,
+) -> DMatrixView<'_, f64, Dyn, Dyn> {
+    let entries = &matrix.as_slice()[columns.start * matrix.nrows() + rows.start..];
+    DMatrixView::from_slice_with_strides(entries, columns.len(), rows.len(), matrix.nrows(), 1)
 }

@@ -35,11 +35,10 @@ vectorized! {
     /// Works on tiles of 3 × 3 inner products, whose sums fit in the vector registers.
     fn add_inner_products(columns: &[Lane], sums: &mut [f64], side: usize) {
         let length = columns.len() / side;
-        let three = |first: usize| -> [&[Lane]; 3] {
-            std::array::from_fn(|k| &columns[(first + k).min(side - 1) * length..][..length])
-        };
+        let column = |k: usize| &columns[k.min(side - 1) * length..][..length];
         for (i, j) in (0..side).step_by(3).flat_map(|i| (0..=i).step_by(3).map(move |j| (i, j))) {
-            let (left, right) = (three(i), three(j));
+            let left = [column(i), column(i + 1), column(i + 2)];
+            let right = [column(j), column(j + 1), column(j + 2)];
             let mut tile = [[[0.0; 4]; 3]; 3];
             for lane in 0..length {
                 for (row, left) in tile.iter_mut().zip(left) {

@@ -65,11 +65,12 @@ impl HalfSums {
     /// Adds the products of `values` with the observed row `z`, and half of those with each other.
     #[inline(always)]
     fn add_case(&mut self, missing: &[usize], values: &[f64], z: &mut [f64]) {
-        missing.iter().zip(values).for_each(|(&place, value)| z[place] = 0.5 * value);
-        missing
-            .iter()
-            .zip(values)
-            .for_each(|(&place, &value)| add_multiple(self.row(place), value, z));
+        for (&place, value) in missing.iter().zip(values) {
+            z[place] = 0.5 * value;
+        }
+        for (&place, &value) in missing.iter().zip(values) {
+            add_multiple(self.row(place), value, z);
+        }
     }
 }
 
@@ -97,9 +98,12 @@ vectorized! {
                 add_wishart(&gap, &mut conditional, stream, &mut sums);
                 continue;
             }
-            for (&place, covariances) in missing.iter().zip(conditional.covariance()) {
-                let row = sums.row(place);
-                missing.iter().zip(covariances).for_each(|(&j, c)| row[j] += 0.5 * gap.weight * c);
+            for (i, covariances) in conditional.covariance().enumerate() {
+                let row = sums.row(missing[i]);
+                for (&j, covariance) in missing[..i].iter().zip(covariances) {
+                    row[j] += gap.weight * covariance;
+                }
+                row[missing[i]] += 0.5 * gap.weight * covariances[i];
             }
         }
         let entry = |i: usize, j: usize| sums.entries[i * stride + j] + sums.entries[j * stride + i];

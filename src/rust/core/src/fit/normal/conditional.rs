@@ -3,7 +3,9 @@
 //! With the concentration matrix Λ, a row that lacks m of p values needs only the inverse of
 //! Λ on those m, and O(m p) more.
 
-use crate::linalg::lanes::{add_multiple, dot, padded, semidefinite_root};
+use crate::linalg::lanes::{
+    add_multiple, dot, lanes, multiply_add, padded, semidefinite_root, Lane,
+};
 use crate::linalg::Matrix;
 use crate::random::Stream;
 use rand::Rng;
@@ -41,6 +43,22 @@ impl Precision {
     }
 }
 
+/// Compiles `body` once for each small stride, so that its short loops are unrolled.
+macro_rules! with_known_stride {
+    ($stride:ident, $body:expr) => {
+        with_known_stride!($stride, $body, 4 8 12 16)
+    };
+    ($stride:ident, $body:expr, $($known:literal)+) => {
+        match $stride {
+            $($known => {
+                let $stride = $known;
+                $body
+            })+
+            _ => $body,
+        }
+    };
+}
+
 /// Room for one pattern at a time.
 #[derive(Default)]
 pub struct Conditional {
@@ -48,46 +66,20 @@ pub struct Conditional {
     stride: usize,
     covariance: Vec<f64>,
     root: Vec<f64>,
-    pivot_row: Vec<f64>,
     values: Vec<f64>,
 }
 
 impl Conditional {
-    /// Takes up the pattern that lacks the places `missing`, by Gauss-Jordan elimination.
+    /// Takes up the pattern that lacks the places `missing`.
     /// Returns the log-determinant of their conditional covariance.
     #[inline(always)]
     pub fn prepare(&mut self, precision: &Precision, missing: &[usize]) -> f64 {
         let (size, stride) = (missing.len(), padded(missing.len().max(1)));
         (self.size, self.stride) = (size, stride);
         self.root.clear();
-        self.covariance.clear();
         self.covariance.resize(size * stride, 0.0);
-        self.pivot_row.resize(stride, 0.0);
         self.values.resize(stride, 0.0);
-        for (own, &i) in self.covariance.chunks_exact_mut(stride).zip(missing) {
-            let row = precision.row(i);
-            own.iter_mut().zip(missing).for_each(|(own, &j)| *own = row[j]);
-        }
-        let (mut product, mut logarithm) = (1.0_f64, 0.0);
-        for k in 0..size {
-            let inverse = self.covariance[k * stride + k].recip();
-            self.pivot_row.copy_from_slice(&self.covariance[k * stride..][..stride]);
-            for (i, row) in self.covariance.chunks_exact_mut(stride).enumerate() {
-                if i == k {
-                    row.iter_mut().for_each(|entry| *entry *= inverse);
-                    row[k] = inverse;
-                } else {
-                    let factor = -row[k] * inverse;
-                    add_multiple(row, factor, &self.pivot_row);
-                    row[k] = factor;
-                }
-            }
-            product *= inverse;
-            if !(1e-100..1e100).contains(&product) {
-                logarithm += std::mem::replace(&mut product, 1.0).ln();
-            }
-        }
-        logarithm + product.ln()
+        with_known_stride!(stride, invert(&mut self.covariance, stride, precision, missing))
     }
 
     /// The padded rows of the conditional covariance.
@@ -99,10 +91,16 @@ impl Conditional {
     /// The conditional means for the padded row `z`, which holds 0 where it is missing.
     #[inline(always)]
     pub fn means(&mut self, precision: &Precision, missing: &[usize], z: &[f64]) -> &[f64] {
-        self.values.fill(0.0);
-        for (row, &place) in self.covariance.chunks_exact(self.stride).zip(missing) {
-            add_multiple(&mut self.values, -dot(precision.row(place), z), row);
-        }
+        let stride = self.stride;
+        with_known_stride!(stride, {
+            let values = &mut self.values[..stride];
+            values.fill(0.0);
+            for (i, &place) in missing.iter().enumerate() {
+                let (pull, row) =
+                    (dot(precision.row(place), z), &self.covariance[i * stride..][..stride]);
+                values.iter_mut().zip(row).for_each(|(value, entry)| *value -= pull * entry);
+            }
+        });
         &self.values[..self.size]
     }
 
@@ -137,3 +135,55 @@ impl Conditional {
         &self.values[..self.size]
     }
 }
+
+/// Fills `matrix` with the inverse of the precision on `missing`, by Gauss-Jordan elimination, and
+/// returns the log-determinant of that inverse.
+#[inline(always)]
+fn invert(matrix: &mut [f64], stride: usize, precision: &Precision, missing: &[usize]) -> f64 {
+    for (i, &place) in missing.iter().enumerate() {
+        let (own, row) = (&mut matrix[i * stride..][..stride], precision.row(place));
+        own[stride - 4..].fill(0.0);
+        for (own, &j) in own.iter_mut().zip(missing) {
+            *own = row[j];
+        }
+    }
+    let (mut product, mut logarithm) = (1.0_f64, 0.0);
+    for k in 0..missing.len() {
+        let (earlier, rest) = matrix.split_at_mut(k * stride);
+        let (pivot_row, later) = rest.split_at_mut(stride);
+        let inverse = pivot_row[k].recip();
+        for (j, entry) in pivot_row.iter_mut().enumerate() {
+            *entry = if j == k { inverse } else { *entry * inverse };
+        }
+        for rows in [earlier, later] {
+            for row in rows.chunks_exact_mut(stride) {
+                eliminate(row, pivot_row, k);
+            }
+        }
+        product *= inverse;
+        if !(1e-100..1e100).contains(&product) {
+            logarithm += std::mem::replace(&mut product, 1.0).ln();
+        }
+    }
+    logarithm + product.ln()
+}
+
+/// Column k is chosen by a mask: to store it on its own would stall the next load of the row.
+#[inline(always)]
+fn eliminate(row: &mut [f64], pivot_row: &[f64], k: usize) {
+    let factor = -row[k];
+    let pairs = bytemuck::cast_slice_mut::<f64, Lane>(row).iter_mut().zip(lanes(pivot_row));
+    for (number, (lane, &pivots)) in pairs.enumerate() {
+        let keep = &KEEP[if number == k / 4 { k % 4 } else { 4 }];
+        let kept = [lane[0] * keep[0], lane[1] * keep[1], lane[2] * keep[2], lane[3] * keep[3]];
+        *lane = multiply_add(kept, [factor; 4], pivots);
+    }
+}
+
+static KEEP: [Lane; 5] = [
+    [0.0, 1.0, 1.0, 1.0],
+    [1.0, 0.0, 1.0, 1.0],
+    [1.0, 1.0, 0.0, 1.0],
+    [1.0, 1.0, 1.0, 0.0],
+    [1.0; 4],
+];

@@ -4,6 +4,7 @@
 //! holds what it observes. A pooled pattern is replaced by the few rows of a square root of its
 //! moments, so its cost does not depend on how many rows it had.
 
+use crate::data::columns::or_zero;
 use crate::data::interner::Interner;
 use crate::data::moments::places;
 use crate::data::{Moments, Patterns, Sample};
@@ -195,10 +196,11 @@ fn build(
     let mut batch =
         Batch { closure, blocks, values: Vec::new(), missing: Vec::new(), spans: Vec::new() };
     let stride = batch.stride();
+    let mut place_of = vec![None; sample.size()];
+    batch.closure.iter().zip(1..).for_each(|(&v, place)| place_of[v] = Some(place));
     for &pattern in patterns {
         let (first_missing, first_value) = (batch.missing.len(), batch.values.len());
-        let lacks = |&(_, &v): &(usize, &usize)| !sample.patterns.observes(pattern, v);
-        batch.missing.extend((1..).zip(&batch.closure).filter(lacks).map(|(place, _)| place));
+        batch.missing.extend(sample.patterns.missing(pattern).filter_map(|v| place_of[v]));
         match pooled[pattern] {
             Some(moments) => push_root(moments, &mut batch),
             None => push_rows(sample, sample.loose.of(pattern), &mut batch),
@@ -217,14 +219,8 @@ fn build(
 fn push_rows(sample: &Sample, rows: &[u32], batch: &mut Batch) {
     for row in rows.iter().map(|&row| row as usize) {
         let (root, end) = (sample.cases.weight(row).sqrt(), batch.values.len() + batch.stride());
-        let value = |&v: &usize| {
-            let x = sample.cases.columns[v].value(row) - sample.shift[v];
-            if x.is_nan() {
-                0.0
-            } else {
-                root * x
-            }
-        };
+        let value =
+            |&v: &usize| root * or_zero(sample.cases.columns[v].value(row) - sample.shift[v]);
         batch.values.push(root);
         batch.values.extend(batch.closure.iter().map(value));
         batch.values.resize(end, 0.0);

@@ -6,7 +6,6 @@ use crate::random::Stream;
 use crate::structure::Lattice;
 use crate::{block, Block, Error, Result, Runtime};
 use std::borrow::Cow;
-use std::cmp::Reverse;
 
 /// Covariates are the first variables. They are always observed, and form a block that is a
 /// parent of all the others, so their own distribution has no effect on the rest.
@@ -127,11 +126,12 @@ pub fn generated_lattice(
 /// A chain, which assumes nothing. The best observed variables come first, which leaves EM little
 /// to fill in, and nothing if the data are monotone.
 pub fn nearest_chain(patterns: &Patterns, covariates: usize) -> Lattice {
-    let rows = |v: usize| -> usize {
-        (0..patterns.count()).map(|p| usize::from(patterns.observes(p, v)) * patterns.rows[p]).sum()
-    };
+    let mut gaps = vec![0; patterns.size];
+    for (pattern, rows) in patterns.rows.iter().enumerate() {
+        patterns.missing(pattern).for_each(|v| gaps[v] += rows);
+    }
     let mut order: Vec<usize> = (0..patterns.size).collect();
-    order[covariates..].sort_by_cached_key(|&v| Reverse(rows(v)));
+    order[covariates..].sort_by_key(|&v| gaps[v]);
     let length = |pattern: usize| {
         order.iter().rposition(|&v| patterns.observes(pattern, v)).map_or(0, |last| last + 1)
     };

@@ -34,8 +34,7 @@ pub fn little_statistic(
             z[v + 1] = sums[pattern].map_or_else(loose, |moments| moments.products[(0, i + 1)]);
         }
         // The least value of the full quadratic form, over the missing means, is the marginal one.
-        let missing: Vec<usize> =
-            (1..=size).filter(|place| !patterns.observes(pattern, place - 1)).collect();
+        let missing: Vec<usize> = patterns.missing(pattern).map(|v| v + 1).collect();
         conditional.prepare(&precision, &missing);
         let values = conditional.means(&precision, &missing, &z);
         missing.iter().zip(values).for_each(|(&place, &value)| z[place] = value);

@@ -87,7 +87,7 @@ vectorized! {
         let (mut places, mut visits) = (&rows.places[..], 0_usize);
         for pattern in 0..patterns.count() {
             missing.clear();
-            missing.extend((1..=patterns.size).filter(|place| !patterns.observes(pattern, place - 1)));
+            missing.extend(patterns.missing(pattern).map(|v| v + 1));
             let log_determinant = conditional.prepare(precision, &missing) + precision.log_determinant;
             let normalizer = 0.5 * (log_determinant - (patterns.size - missing.len()) as f64 * TAU.ln());
             deviations.clear();
