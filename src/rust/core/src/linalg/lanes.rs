@@ -21,20 +21,36 @@ pub fn multiply_add(sum: Lane, a: Lane, b: Lane) -> Lane {
 
 #[inline(always)]
 pub fn total(lane: Lane) -> f64 {
+    // Otherwise the compiler narrows the loop that made the lane, to suit this sum.
+    let lane = std::hint::black_box(lane);
     (lane[0] + lane[2]) + (lane[1] + lane[3])
+}
+
+#[inline(always)]
+pub fn multiply(a: Lane, b: Lane) -> Lane {
+    [a[0] * b[0], a[1] * b[1], a[2] * b[2], a[3] * b[3]]
 }
 
 /// The inner product of two padded rows.
 #[inline(always)]
 pub fn dot(a: &[f64], b: &[f64]) -> f64 {
-    total(lanes(a).iter().zip(lanes(b)).fold([0.0; 4], |sum, (&a, &b)| multiply_add(sum, a, b)))
+    let mut sum = [0.0; 4];
+    for (&a, &b) in lanes(a).iter().zip(lanes(b)) {
+        sum = multiply_add(sum, a, b);
+    }
+    total(sum)
 }
 
 /// Adds `factor` times one padded row to another.
 #[inline(always)]
 pub fn add_multiple(sums: &mut [f64], factor: f64, row: &[f64]) {
-    for (sum, &lane) in bytemuck::cast_slice_mut::<f64, Lane>(sums).iter_mut().zip(lanes(row)) {
-        *sum = multiply_add(*sum, [factor; 4], lane);
+    add_lanes(bytemuck::cast_slice_mut(sums), [factor; 4], lanes(row));
+}
+
+#[inline(always)]
+pub fn add_lanes(sums: &mut [Lane], factor: Lane, row: &[Lane]) {
+    for (sum, &lane) in sums.iter_mut().zip(row) {
+        *sum = multiply_add(*sum, factor, lane);
         // Rows are a few lanes long, so the compiler must not vectorize this loop again.
         std::hint::black_box(());
     }

@@ -47,7 +47,6 @@ vectorized! {
                     }
                 }
             }
-            // Without this, the compiler shapes the loop above to suit the sums across lanes.
             let tile = std::hint::black_box(tile);
             for (row, a) in tile.iter().zip(i..side) {
                 for (&lane, b) in row.iter().zip(j..side) {

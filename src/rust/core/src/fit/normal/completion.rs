@@ -82,9 +82,9 @@ vectorized! {
         let mut sums = HalfSums { stride, entries: vec![0.0; side * stride] };
         let (mut conditional, mut z, mut entropy) = (Conditional::default(), vec![0.0; stride], 0.0);
         let unit_entropy = 1.0 + TAU.ln();
-        for gap in batch.gaps() {
+        for (number, gap) in batch.gaps().enumerate() {
             let missing = gap.missing;
-            let log_determinant = conditional.prepare(precision, missing);
+            let log_determinant = conditional.prepare(precision, missing, batch.missing_after(number));
             entropy += 0.5 * gap.weight * (log_determinant + missing.len() as f64 * unit_entropy);
             for row in gap.rows.clone() {
                 z.copy_from_slice(row);

@@ -4,12 +4,13 @@
 //! Λ on those m, and O(m p) more.
 
 use crate::linalg::lanes::{
-    add_multiple, dot, lanes, multiply_add, padded, semidefinite_root, Lane,
+    add_lanes, add_multiple, dot, lanes, multiply, multiply_add, padded, semidefinite_root, Lane,
 };
 use crate::linalg::Matrix;
 use crate::random::Stream;
 use rand::Rng;
 use rand_distr::StandardNormal;
+use std::ops::Range;
 
 /// The matrix Θ of the exponent −½ zᵀΘz, for z = (1, x), in padded rows.
 pub struct Precision {
@@ -43,22 +44,6 @@ impl Precision {
     }
 }
 
-/// Compiles `body` once for each small stride, so that its short loops are unrolled.
-macro_rules! with_known_stride {
-    ($stride:ident, $body:expr) => {
-        with_known_stride!($stride, $body, 4 8 12 16)
-    };
-    ($stride:ident, $body:expr, $($known:literal)+) => {
-        match $stride {
-            $($known => {
-                let $stride = $known;
-                $body
-            })+
-            _ => $body,
-        }
-    };
-}
-
 /// Room for one pattern at a time.
 #[derive(Default)]
 pub struct Conditional {
@@ -66,20 +51,45 @@ pub struct Conditional {
     stride: usize,
     covariance: Vec<f64>,
     root: Vec<f64>,
+    pulls: Vec<f64>,
     values: Vec<f64>,
+    inverses: Inverses,
 }
 
 impl Conditional {
-    /// Takes up the pattern that lacks the places `missing`.
-    /// Returns the log-determinant of their conditional covariance.
+    /// Takes up the pattern that lacks the places `missing`, and returns the log-determinant of
+    /// their conditional covariance. The next calls must be for the `upcoming` patterns, in order.
     #[inline(always)]
-    pub fn prepare(&mut self, precision: &Precision, missing: &[usize]) -> f64 {
+    pub fn prepare<'a>(
+        &mut self,
+        precision: &Precision,
+        missing: &'a [usize],
+        upcoming: impl Iterator<Item = &'a [usize]>,
+    ) -> f64 {
         let (size, stride) = (missing.len(), padded(missing.len().max(1)));
-        (self.size, self.stride) = (size, stride);
+        if self.inverses.left.is_empty() {
+            let (mut patterns, mut count) = ([missing; 4], 1);
+            for next in upcoming.take(3).take_while(|next| next.len() == size) {
+                patterns[count] = next;
+                count += 1;
+            }
+            self.inverses.sweep(precision, patterns);
+            self.inverses.left = 0..count;
+        }
+        let lane = self.inverses.left.next().expect("a lane was filled") % 4;
+        if size != self.size || self.values.is_empty() {
+            (self.size, self.stride) = (size, stride);
+            (self.covariance, self.values) = (vec![0.0; size * stride], vec![0.0; stride]);
+        }
         self.root.clear();
-        self.covariance.resize(size * stride, 0.0);
-        self.values.resize(stride, 0.0);
-        with_known_stride!(stride, invert(&mut self.covariance, stride, precision, missing))
+        let mut entries = self.inverses.entries.iter();
+        for i in 0..size {
+            for (j, entry) in (0..i + 1).zip(entries.by_ref()) {
+                self.covariance[i * stride + j] = -entry[lane];
+                self.covariance[j * stride + i] = -entry[lane];
+            }
+        }
+        self.inverses.log_determinants[lane]
     }
 
     /// The padded rows of the conditional covariance.
@@ -91,16 +101,18 @@ impl Conditional {
     /// The conditional means for the padded row `z`, which holds 0 where it is missing.
     #[inline(always)]
     pub fn means(&mut self, precision: &Precision, missing: &[usize], z: &[f64]) -> &[f64] {
-        let stride = self.stride;
-        with_known_stride!(stride, {
-            let values = &mut self.values[..stride];
-            values.fill(0.0);
-            for (i, &place) in missing.iter().enumerate() {
-                let (pull, row) =
-                    (dot(precision.row(place), z), &self.covariance[i * stride..][..stride]);
-                values.iter_mut().zip(row).for_each(|(value, entry)| *value -= pull * entry);
+        self.pulls.clear();
+        for &place in missing {
+            self.pulls.push(-dot(precision.row(place), z));
+        }
+        let (rows, width) = (lanes(&self.covariance), self.stride / 4);
+        for (number, values) in self.values.chunks_exact_mut(4).enumerate() {
+            let mut sum = [0.0; 4];
+            for (i, &pull) in self.pulls.iter().enumerate() {
+                sum = multiply_add(sum, [pull; 4], rows[i * width + number]);
             }
-        });
+            values.copy_from_slice(&sum);
+        }
         &self.values[..self.size]
     }
 
@@ -136,54 +148,60 @@ impl Conditional {
     }
 }
 
-/// Fills `matrix` with the inverse of the precision on `missing`, by Gauss-Jordan elimination, and
-/// returns the log-determinant of that inverse.
-#[inline(always)]
-fn invert(matrix: &mut [f64], stride: usize, precision: &Precision, missing: &[usize]) -> f64 {
-    for (i, &place) in missing.iter().enumerate() {
-        let (own, row) = (&mut matrix[i * stride..][..stride], precision.row(place));
-        own[stride - 4..].fill(0.0);
-        for (own, &j) in own.iter_mut().zip(missing) {
-            *own = row[j];
-        }
-    }
-    let (mut product, mut logarithm) = (1.0_f64, 0.0);
-    for k in 0..missing.len() {
-        let (earlier, rest) = matrix.split_at_mut(k * stride);
-        let (pivot_row, later) = rest.split_at_mut(stride);
-        let inverse = pivot_row[k].recip();
-        for (j, entry) in pivot_row.iter_mut().enumerate() {
-            *entry = if j == k { inverse } else { *entry * inverse };
-        }
-        for rows in [earlier, later] {
-            for row in rows.chunks_exact_mut(stride) {
-                eliminate(row, pivot_row, k);
+/// Inverts the precision on the missing places of up to four patterns of one size, a pattern to
+/// each lane of the vector registers. The rows of one small matrix are too short to fill them.
+#[derive(Default)]
+struct Inverses {
+    /// Minus the inverses: their lower triangles, row by row.
+    entries: Vec<Lane>,
+    column: Vec<Lane>,
+    log_determinants: Lane,
+    /// The lanes that have not been taken.
+    left: Range<usize>,
+}
+
+impl Inverses {
+    /// The sweep operator (Goodnight 1979).
+    #[inline(always)]
+    fn sweep(&mut self, precision: &Precision, patterns: [&[usize]; 4]) {
+        let size = patterns[0].len();
+        let [a, b, c, d] = patterns.map(|missing| &missing[..size]);
+        self.entries.clear();
+        for i in 0..size {
+            let rows = [
+                precision.row(a[i]),
+                precision.row(b[i]),
+                precision.row(c[i]),
+                precision.row(d[i]),
+            ];
+            for j in 0..i + 1 {
+                self.entries.push([rows[0][a[j]], rows[1][b[j]], rows[2][c[j]], rows[3][d[j]]]);
             }
         }
-        product *= inverse;
-        if !(1e-100..1e100).contains(&product) {
-            logarithm += std::mem::replace(&mut product, 1.0).ln();
+        let at = |i: usize, j: usize| i.max(j) * (i.max(j) + 1) / 2 + i.min(j);
+        self.column.resize(size, [0.0; 4]);
+        self.log_determinants = [0.0; 4];
+        let mut products = [1.0; 4];
+        for k in 0..size {
+            for (i, entry) in self.column.iter_mut().enumerate() {
+                *entry = std::mem::take(&mut self.entries[at(i, k)]);
+            }
+            // With row k cleared and a pivot of −1, one rank-one update does the whole sweep.
+            let pivot = std::mem::replace(&mut self.column[k], [-1.0; 4]);
+            let scale = [-1.0 / pivot[0], -1.0 / pivot[1], -1.0 / pivot[2], -1.0 / pivot[3]];
+            let mut rest = &mut self.entries[..];
+            for (i, &entry) in self.column.iter().enumerate() {
+                let (row, later) = rest.split_at_mut(i + 1);
+                add_lanes(row, multiply(entry, scale), &self.column);
+                rest = later;
+            }
+            products = multiply(products, pivot);
+            // Logarithms are slow, so one is taken only when a product could overflow.
+            if k + 1 == size || products.iter().any(|product| !(1e-100..1e100).contains(product)) {
+                for (logarithm, product) in self.log_determinants.iter_mut().zip(&mut products) {
+                    *logarithm -= std::mem::replace(product, 1.0).ln();
+                }
+            }
         }
     }
-    logarithm + product.ln()
 }
-
-/// Column k is chosen by a mask: to store it on its own would stall the next load of the row.
-#[inline(always)]
-fn eliminate(row: &mut [f64], pivot_row: &[f64], k: usize) {
-    let factor = -row[k];
-    let pairs = bytemuck::cast_slice_mut::<f64, Lane>(row).iter_mut().zip(lanes(pivot_row));
-    for (number, (lane, &pivots)) in pairs.enumerate() {
-        let keep = &KEEP[if number == k / 4 { k % 4 } else { 4 }];
-        let kept = [lane[0] * keep[0], lane[1] * keep[1], lane[2] * keep[2], lane[3] * keep[3]];
-        *lane = multiply_add(kept, [factor; 4], pivots);
-    }
-}
-
-static KEEP: [Lane; 5] = [
-    [0.0, 1.0, 1.0, 1.0],
-    [1.0, 0.0, 1.0, 1.0],
-    [1.0, 1.0, 0.0, 1.0],
-    [1.0, 1.0, 1.0, 0.0],
-    [1.0; 4],
-];

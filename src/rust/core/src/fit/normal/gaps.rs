@@ -49,6 +49,11 @@ impl Batch {
         padded(self.closure.len() + 1)
     }
 
+    /// The missing places of the patterns that follow one.
+    pub fn missing_after(&self, number: usize) -> impl Iterator<Item = &[usize]> {
+        self.spans[number + 1..].iter().map(|(missing, ..)| &self.missing[missing.clone()])
+    }
+
     pub fn gaps(&self) -> impl Iterator<Item = Gap<'_>> {
         self.spans.iter().map(|(missing, values, weight)| Gap {
             missing: &self.missing[missing.clone()],

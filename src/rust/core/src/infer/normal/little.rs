@@ -35,7 +35,7 @@ pub fn little_statistic(
         }
         // The least value of the full quadratic form, over the missing means, is the marginal one.
         let missing: Vec<usize> = patterns.missing(pattern).map(|v| v + 1).collect();
-        conditional.prepare(&precision, &missing);
+        conditional.prepare(&precision, &missing, std::iter::empty());
         let values = conditional.means(&precision, &missing, &z);
         missing.iter().zip(values).for_each(|(&place, &value)| z[place] = value);
         statistic += precision.quadratic_form(&z) / weight;

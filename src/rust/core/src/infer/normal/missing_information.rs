@@ -144,9 +144,9 @@ impl PairSums {
     fn of(gaps: &Gaps, precision: &Precision, side: usize, runtime: &Runtime) -> Result<Self> {
         let batches = runtime.map(&gaps.batches, gaps.work, |batch| {
             let mut conditional = Conditional::default();
-            let complete = batch.gaps().map(|gap| {
+            let complete = batch.gaps().enumerate().map(|(number, gap)| {
                 let (missing, size) = (gap.missing, gap.missing.len());
-                conditional.prepare(precision, missing);
+                conditional.prepare(precision, missing, batch.missing_after(number));
                 let covariance = Matrix::from_iterator(
                     size,
                     size,

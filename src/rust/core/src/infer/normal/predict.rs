@@ -13,6 +13,8 @@ pub struct Rows<'a> {
     shift: &'a [f64],
     patterns: Patterns,
     groups: RowGroups,
+    /// Each pattern, the places in z that it lacks and where its `places` begin, by size.
+    gaps: Vec<(usize, Vec<usize>, usize)>,
     /// For each gap, in the order of `groups`, its place among all gaps counted down the columns.
     places: Vec<usize>,
 }
@@ -58,7 +60,14 @@ impl<'a> Rows<'a> {
                 next[row] += 1;
             }
         }
-        Ok(Self { cases, shift, patterns, groups, places })
+        let describe = |pattern: usize| {
+            let missing: Vec<usize> = patterns.missing(pattern).map(|v| v + 1).collect();
+            let first = next[groups.of(pattern)[0] as usize] - missing.len();
+            (pattern, missing, first)
+        };
+        let mut gaps: Vec<_> = (0..patterns.count()).map(describe).collect();
+        gaps.sort_by_key(|(_, missing, _)| missing.len());
+        Ok(Self { cases, shift, patterns, groups, gaps, places })
     }
 
     /// `precision` is of all the variables, about the shift.
@@ -83,12 +92,11 @@ vectorized! {
     fn fill_rows(rows: &Rows, precision: &Precision, mut wanted: Wanted, filling: &mut Filling, runtime: &Runtime) -> Result<()> {
         let Rows { cases, shift, patterns, groups, .. } = rows;
         let (mut conditional, mut z) = (Conditional::default(), vec![0.0; precision.stride]);
-        let (mut missing, mut deviations): (Vec<usize>, Vec<f64>) = (Vec::new(), Vec::new());
-        let (mut places, mut visits) = (&rows.places[..], 0_usize);
-        for pattern in 0..patterns.count() {
-            missing.clear();
-            missing.extend(patterns.missing(pattern).map(|v| v + 1));
-            let log_determinant = conditional.prepare(precision, &missing) + precision.log_determinant;
+        let (mut deviations, mut visits): (Vec<f64>, usize) = (Vec::new(), 0);
+        for (number, (pattern, missing, first)) in rows.gaps.iter().enumerate() {
+            let (pattern, mut places) = (*pattern, &rows.places[*first..]);
+            let upcoming = rows.gaps[number + 1..].iter().map(|(_, missing, _)| &missing[..]);
+            let log_determinant = conditional.prepare(precision, missing, upcoming) + precision.log_determinant;
             let normalizer = 0.5 * (log_determinant - (patterns.size - missing.len()) as f64 * TAU.ln());
             deviations.clear();
             deviations.extend(conditional.covariance().enumerate().map(|(i, row)| row[i].sqrt()));
@@ -106,8 +114,8 @@ vectorized! {
                 }
                 missing.iter().for_each(|&place| z[place] = 0.0);
                 let values = match &mut wanted {
-                    Wanted::Draws(stream) => conditional.draw(precision, &missing, &z, stream),
-                    _ => conditional.means(precision, &missing, &z),
+                    Wanted::Draws(stream) => conditional.draw(precision, missing, &z, stream),
+                    _ => conditional.means(precision, missing, &z),
                 };
                 for (i, &gap) in places[..missing.len()].iter().enumerate() {
                     z[missing[i]] = values[i];
