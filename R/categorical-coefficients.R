@@ -6,9 +6,10 @@
 #' no coefficients.
 #'
 #' Where some cells have a fit of 0, some coefficients cannot be estimated. One is `Inf` or `-Inf`
-#' if the likelihood can only be maximized by sending it there, and otherwise `NA`. (With more than
-#' 300 ways of doing so, all such are `NA`.) Its variance is `NA`. So are coefficients that
-#' structural zeros make redundant, and those that incomplete rows leave undetermined.
+#' if the likelihood can only be maximized by sending it there, and otherwise `NA`. Linear programs
+#' decide which; where they would be too large, it is `NA`. Its variance is `NA` in either case.
+#' So are coefficients that structural zeros make redundant, and those that incomplete rows leave
+#' undetermined.
 #'
 #' With incomplete rows the covariance is the inverse of the observed information.
 #'

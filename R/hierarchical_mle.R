@@ -10,7 +10,8 @@
 #' The result is the *extended* maximum likelihood estimate, which always exists. A cell has a fit
 #' of 0 if it is a structural zero, if it lies in an empty margin, or if the estimate is on the
 #' boundary although every margin is positive. Proportional fitting does not settle in the last
-#' case, and a linear program then finds those cells.
+#' case, and those cells are then found from the design alone, as the ones where a function in the
+#' model can be positive while it is 0 on the occupied cells and nowhere negative.
 #'
 #' The residual degrees of freedom are the number of cells with a positive fit, less the rank of
 #' the design on those cells. [coef()][categorical_coefficients] marks what cannot be estimated.

@@ -26,9 +26,10 @@ no coefficients.
 }
 \details{
 Where some cells have a fit of 0, some coefficients cannot be estimated. One is \code{Inf} or \code{-Inf}
-if the likelihood can only be maximized by sending it there, and otherwise \code{NA}. (With more than
-300 ways of doing so, all such are \code{NA}.) Its variance is \code{NA}. So are coefficients that
-structural zeros make redundant, and those that incomplete rows leave undetermined.
+if the likelihood can only be maximized by sending it there, and otherwise \code{NA}. Linear programs
+decide which; where they would be too large, it is \code{NA}. Its variance is \code{NA} in either case.
+So are coefficients that structural zeros make redundant, and those that incomplete rows leave
+undetermined.
 
 With incomplete rows the covariance is the inverse of the observed information.
 

@@ -113,6 +113,11 @@ test_that("real data with NAs use every row, whatever the threads", {
   expect_equal(nobs(fit), 435)
   expect_near(probability(fit, "Class")[["democrat"]], 267 / 435, 1e-9)
 
+  expect_silent(pairs <- hierarchical_mle(~ .^2, votes[1:10]))
+  for (pair in list(c("V4", "V5"), c("Class", "V9"))) {
+    expect_near(marginSums(residuals(pairs, "response"), pair), numeric(4), 1e-5)
+  }
+
   set.seed(5)
   rows <- with_holes(sticky_chain(3000, 12), 0.4)
   fit_on <- function(threads) {

@@ -66,6 +66,29 @@ test_that("sparse tables get the limit of the likelihood, and the rank of the de
   expect_gt(hidden, 5)
 })
 
+test_that("large sparse tables, on which plain fitting is slow, agree with glm()", {
+  set.seed(6)
+  for (order in c(2, 2, 2, 3, 3)) {
+    size <- if (order == 2) 10 else 8
+    table <- table(sticky_chain(if (order == 2) 25 else 70, size, levels = 2L))
+    model <- combn(names(dimnames(table)), order, simplify = FALSE)
+    expect_silent(fit <- hierarchical_mle(model, table))
+    design <- full_design(table, model)
+    positive <- c(fitted(fit)) > 0
+    basis <- qr(design[positive, ])
+    on_face <- suppressWarnings(glm.fit(
+      design[positive, basis$pivot[seq_len(basis$rank)]], table[positive],
+      family = poisson(), control = list(epsilon = 1e-11, maxit = 50)
+    ))
+    expect_near(crossprod(design, c(fitted(fit) - table)), numeric(ncol(design)))
+    expect_near(fitted(fit)[positive], on_face$fitted.values)
+    expect_equal(fit$rank, basis$rank)
+    # No fit is likelier, so no cell was emptied that should not be.
+    swept <- suppressWarnings(loglin(table, model, iter = 100, eps = 0, print = FALSE))
+    expect_lt(deviance(fit), swept$lrt + 1e-8)
+  }
+})
+
 test_that("the generators' margins alone give the same fit", {
   set.seed(3)
   for (i in 1:25) {

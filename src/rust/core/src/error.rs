@@ -79,12 +79,6 @@ pub enum Error {
     )]
     Infinite { variables: Vec<usize> },
 
-    #[error(
-        "The linear program that finds the cells with a zero fit was lost to rounding. Use a \
-         smaller model, or merge rare levels."
-    )]
-    Unsolved,
-
     #[error("The data have no rows with anything observed and a positive weight.")]
     NoRows,
 
@@ -126,7 +120,7 @@ impl Error {
             | Self::Malformed(_) => "bad_input",
             Self::TooLarge { .. } | Self::OutOfMemory { .. } => "too_large",
             Self::ForbiddenPath { .. } => "not_decomposable",
-            Self::Unbounded { .. } | Self::FlatLikelihood { .. } | Self::Unsolved => "no_mle",
+            Self::Unbounded { .. } | Self::FlatLikelihood { .. } => "no_mle",
             Self::Refused { kind, .. } => kind,
             Self::Interrupted => "interrupt",
         }

@@ -12,10 +12,11 @@ use crate::infer::tables::Network;
 use crate::sets::{self, VarSet};
 use crate::structure::GeneratingClass;
 use crate::{Block, Error, Result, Runtime};
+use std::cell::RefCell;
 
 /// The cell visits after which proportional fitting gives up: alone, and as one M-step.
 const FIT_WORK: f64 = 5e10;
-const STEP_WORK: f64 = 2e6;
+const STEP_WORK: f64 = 2e5;
 
 /// The extended maximum likelihood estimate. Each of `allowed` is 0 at cells that are impossible,
 /// and 1 at the others.
@@ -32,7 +33,7 @@ pub fn fit_hierarchical(
     let model = Hierarchy::new(class, allowed, &counts.levels(), runtime)?;
     let tree = &model.tree;
     require_allowed(allowed, counts, runtime)?;
-    // Where the rows are at hand, the cliques' margins make any linear program much smaller.
+    // Where the rows are at hand, the cliques' margins make any search for zeros much smaller.
     let by_generators = matches!(counts, Counts::Margins { .. });
     let sets = if by_generators { model.generators() } else { tree.cliques() };
     let margins = counts.margins(&sets, runtime)?;
@@ -46,7 +47,8 @@ pub fn fit_hierarchical(
         return Err(Error::NoRows);
     }
     let statistics = if by_generators { Statistics::Generators } else { Statistics::Cliques };
-    let (conditionals, search) = model.maximize(statistics(&margins), FIT_WORK, runtime)?;
+    let (conditionals, search) =
+        model.maximize(statistics(&margins), FIT_WORK, &mut Vec::new(), runtime)?;
     let marginals = tree.marginals(conditionals.clone())?;
     // At the estimate, the fitted margins give the same likelihood as the observed ones.
     let (counted, scale) = if by_generators { (&marginals, total) } else { (&margins, 1.0) };
@@ -99,10 +101,16 @@ fn fit_incomplete(
             return Err(forbidden(allowed.iter().flat_map(|t| t.shape.variables.clone())));
         }
     }
+    let memories = RefCell::new(Vec::new());
     let maximize = |counts: &[Table]| {
         // Extrapolated margins need not agree where they overlap.
         let counts = tree.marginals(tree.conditionals(counts)?)?;
-        let (tables, search) = model.maximize(Statistics::Cliques(&counts), STEP_WORK, runtime)?;
+        let (tables, search) = model.maximize(
+            Statistics::Cliques(&counts),
+            STEP_WORK,
+            &mut memories.borrow_mut(),
+            runtime,
+        )?;
         Ok((tables, !search.stopped_short))
     };
     let found = climb(tree, allowed, missing, &maximize, effort, runtime)?;

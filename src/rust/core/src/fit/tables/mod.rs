@@ -1,6 +1,6 @@
 //! Fits of categorical data.
 
-pub mod cone;
+pub mod anderson;
 pub mod decomposable;
 pub mod design;
 pub mod echelon;
@@ -12,6 +12,8 @@ pub mod hierarchy;
 pub mod incomplete;
 pub mod lattice;
 pub mod missing;
+pub mod null_space;
+pub mod piece;
 pub mod scaling;
 pub mod terms;
 

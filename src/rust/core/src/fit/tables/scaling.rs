@@ -4,14 +4,18 @@
 //! Generators that share a large clique are grouped under smaller tables, which hang on it as
 //! further nodes: the large table is then read once a group, and not once a generator.
 
+use super::anderson::Anderson;
 use crate::data::table::ratio;
 use crate::data::{Projection, Shape, Table};
 use crate::infer::tables::CliqueTree;
+use crate::linalg::Vector;
 use crate::{sets, Result, Runtime};
 
 /// How near to the limit to stop, as a relative error in any margin.
 const TOLERANCE: f64 = 1e-10;
 const ROUNDING: f64 = 1e-13;
+/// The error in a smaller share is measured against this, as EM leaves shares that fade to 0.
+const TRACE: f64 = 1e-10;
 /// Tables smaller than this are not worth grouping under.
 const LEAST_GROUPED: usize = 128;
 
@@ -34,6 +38,8 @@ struct Target {
     node: usize,
     projection: Projection,
     shares: Vec<f64>,
+    /// Where its cells begin among those of all targets.
+    first: usize,
 }
 
 pub struct Scaling<'a> {
@@ -100,7 +106,8 @@ impl<'a> Scaling<'a> {
         let projection = Projection::new(&self.nodes[node].shape, &margin.shape);
         let total = margin.total();
         let shares = margin.cells.iter().map(|count| count / total).collect();
-        self.targets.push(Target { node, projection, shares });
+        let first = self.targets.last().map_or(0, |last| last.first + last.shares.len());
+        self.targets.push(Target { node, projection, shares, first });
     }
 
     fn plan_tour(&mut self) {
@@ -123,34 +130,100 @@ impl<'a> Scaling<'a> {
     /// Sweeps until convergence, which it reports, or until `sweeps` reaches `most`. With a rate
     /// of convergence ρ, the limit is about error / (1 − ρ) away.
     pub fn run(&mut self, most: usize, runtime: &Runtime) -> Result<bool> {
-        let (mut previous, mut scratch) = (f64::INFINITY, Vec::new());
+        let mut previous = f64::INFINITY;
         while self.sweeps < most {
-            let error = self.sweep(&mut scratch, runtime)?;
-            self.sweeps += 1;
+            let error = self.sweep(|_, _| (), runtime)?;
             if error <= ROUNDING.max(TOLERANCE * (1.0 - error / previous)) {
                 return Ok(true);
             }
             previous = error;
-            runtime.progress(|| format!("Sweep {}: margins off by {error:.1e}", self.sweeps))?;
         }
         Ok(false)
     }
 
-    /// Returns the largest relative error that it met in a margin.
-    fn sweep(&mut self, factors: &mut Vec<f64>, runtime: &Runtime) -> Result<f64> {
+    /// As [`Self::run`], but extrapolates the logarithms of the factors after each sweep. This can
+    /// come within rounding of a boundary, so the cells that vanish must be 0 already.
+    pub fn run_quickly(&mut self, most: usize, runtime: &Runtime) -> Result<bool> {
+        let shares = self.targets.iter().flat_map(|target| target.shares.iter().copied());
+        let shares = Vector::from_vec(shares.collect());
+        let mut anderson = Anderson::new(shares.map(f64::sqrt));
+        let mut step = Vector::zeros(shares.len());
+        while self.sweeps < most {
+            let record = |cell: usize, factor: f64| {
+                step[cell] = if shares[cell] > TRACE && factor > 0.0 { factor.ln() } else { 0.0 }
+            };
+            let error = self.sweep(record, runtime)?;
+            let leap = anderson.leap(&step);
+            let is_near = |leap: &Vector| error.max(leap.amax()) <= TOLERANCE;
+            if error <= ROUNDING || leap.as_ref().is_some_and(is_near) {
+                return Ok(true);
+            }
+            let Some(leap) = leap else { continue };
+            let before = self.nodes.clone();
+            let gain = shares.dot(&leap) - self.shift(&leap, runtime)?.ln();
+            if gain.is_nan() || gain < -ROUNDING {
+                self.restore(before);
+                anderson.forget();
+            }
+        }
+        Ok(false)
+    }
+
+    /// Fits each margin in turn, and gives `record` each target cell's number and factor. Returns
+    /// the largest relative error that it met.
+    fn sweep(&mut self, mut record: impl FnMut(usize, f64), runtime: &Runtime) -> Result<f64> {
         let mut error: f64 = 0.0;
+        let fit = |target: &Target, cells: &[f64], factors: &mut [f64]| {
+            target.projection.add(cells, factors);
+            for (i, (factor, &share)) in factors.iter_mut().zip(&target.shares).enumerate() {
+                error = error.max((*factor - share).abs() / factor.max(share).max(TRACE));
+                *factor = ratio(share, *factor);
+                record(target.first + i, *factor);
+            }
+        };
+        self.walk(fit, runtime)?;
+        self.sweeps += 1;
+        runtime.progress(|| format!("Sweep {}: margins off by {error:.1e}", self.sweeps))?;
+        Ok(error)
+    }
+
+    /// Multiplies by the exponentials of `logs`, and then divides by the total, which it returns.
+    fn shift(&mut self, logs: &Vector, runtime: &Runtime) -> Result<f64> {
+        let given = |target: &Target, _: &[f64], factors: &mut [f64]| {
+            factors
+                .iter_mut()
+                .zip(&logs.as_slice()[target.first..])
+                .for_each(|(f, log)| *f = log.exp());
+        };
+        self.walk(given, runtime)?;
+        let total = self.nodes[0].total();
+        self.nodes[0].apply(|cell| cell / total);
+        Ok(total)
+    }
+
+    fn restore(&mut self, nodes: Vec<Table>) {
+        self.nodes = nodes;
+        for Edge { lower, from_lower, margin, .. } in &mut self.edges {
+            margin.fill(0.0);
+            from_lower.add(&self.nodes[*lower].cells, margin);
+        }
+    }
+
+    /// Tours the tree. At each target, `choose` sets the factors from its node's current cells.
+    fn walk(
+        &mut self,
+        mut choose: impl FnMut(&Target, &[f64], &mut [f64]),
+        runtime: &Runtime,
+    ) -> Result<()> {
+        let factors = &mut Vec::new();
         for step in &self.tour {
             factors.clear();
             let (node, projection) = match *step {
                 Move::Scale(number) => {
-                    let Target { node, projection, shares } = &self.targets[number];
-                    factors.resize(shares.len(), 0.0);
-                    projection.add(&self.nodes[*node].cells, factors);
-                    for (factor, &share) in factors.iter_mut().zip(shares) {
-                        error = error.max(ratio((*factor - share).abs(), factor.max(share)));
-                        *factor = ratio(share, *factor);
-                    }
-                    (*node, projection)
+                    let target = &self.targets[number];
+                    factors.resize(target.shares.len(), 0.0);
+                    choose(target, &self.nodes[target.node].cells, factors);
+                    (target.node, &target.projection)
                 }
                 Move::Down(number) | Move::Up(number) => {
                     let Edge { upper, lower, from_upper, from_lower, margin } =
@@ -172,7 +245,7 @@ impl<'a> Scaling<'a> {
                 runtime.check()?;
             }
         }
-        Ok(error)
+        Ok(())
     }
 
     /// The current conditional table of each clique.

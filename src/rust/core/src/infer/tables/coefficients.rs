@@ -3,13 +3,14 @@
 //! Where the fit has zeros, a coefficient may not be estimable. It is then ±∞ if every sequence
 //! of coefficients that nears the fit takes it there, and NaN otherwise.
 
+use super::cone::Cone;
 use super::posterior::Axis;
 use super::Network;
 use crate::data::Table;
-use crate::fit::tables::cone::{Cone, SLACK};
 use crate::fit::tables::design::{is_positive, Design, DESIGN_ENTRIES};
 use crate::fit::tables::echelon::{Echelon, SparseRow};
 use crate::fit::tables::incomplete::possible_cells;
+use crate::fit::tables::null_space::NullSpace;
 use crate::fit::tables::terms::Terms;
 use crate::limits::Limit;
 use crate::{Error, Result, Runtime};
@@ -21,8 +22,8 @@ pub const COEFFICIENTS: Limit = Limit {
     remedy: "Ask for probabilities with `probability()`.",
 };
 
-/// With more directions to infinity than this, their signs are not sought.
-const MOST_DIRECTIONS: usize = 300;
+/// A coefficient that a direction moves by more than this is not held at 0.
+const SLACK: f64 = 1e-6;
 
 /// A fit, as a log-linear model of its counts.
 pub struct LogLinear<'a> {
@@ -131,7 +132,7 @@ impl<'a> LogLinear<'a> {
         open.iter().chain(&aliased).for_each(|&column| values[column] = f64::NAN);
         match self.limits(&design, &equations, &open, runtime) {
             Ok(limits) => open.iter().zip(limits).for_each(|(&c, limit)| values[c] = limit),
-            Err(Error::TooLarge { .. } | Error::Unsolved) => (),
+            Err(Error::TooLarge { .. }) => (),
             Err(other) => return Err(other),
         }
         Ok(values)
@@ -185,10 +186,10 @@ impl<'a> LogLinear<'a> {
         open: &[usize],
         runtime: &Runtime,
     ) -> Result<Vec<f64>> {
-        let free: Vec<usize> = (0..design.columns()).filter(|&c| !equations.is_pivot(c)).collect();
-        if open.is_empty() || free.len() > MOST_DIRECTIONS {
+        if open.is_empty() {
             return Ok(Vec::new());
         }
+        let space = NullSpace::new(equations, &vec![true; design.columns()], runtime)?;
         let (possible, mut rows, mut entries): (_, Vec<SparseRow>, _) =
             (self.possible()?, Vec::new(), 0);
         let vanishes = |place: usize, cell: usize| {
@@ -199,14 +200,17 @@ impl<'a> LogLinear<'a> {
             entries += row.len();
             DESIGN_ENTRIES.check(entries as f64, &[])
         })?;
-        let mut cone = Cone::new(equations, &free, design.columns(), rows, runtime)?;
+        let mut cone = Cone::new(space, rows);
         let mut moves = vec![[false; 2]; open.len()];
         for (i, &column) in open.iter().enumerate() {
             for (side, sign) in [1.0, -1.0].into_iter().enumerate() {
                 if moves[i][side] {
                     continue;
                 }
-                let direction = cone.furthest(&[(column, sign)], runtime)?;
+                let Some(direction) = cone.furthest(&[(column, sign)], runtime)? else {
+                    moves[i] = [true; 2];
+                    continue;
+                };
                 for (moves, &column) in moves.iter_mut().zip(open) {
                     moves[0] |= direction[column] > SLACK;
                     moves[1] |= direction[column] < -SLACK;

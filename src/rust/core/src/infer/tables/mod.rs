@@ -2,6 +2,7 @@
 
 pub mod coefficients;
 pub mod completion;
+pub mod cone;
 pub mod edges;
 pub mod full_table;
 pub mod imputation;
