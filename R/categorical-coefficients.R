@@ -63,7 +63,8 @@ standard_errors.closedform_categorical <- function(fit, ...) { # nolint: object_
     return(sqrt(lattice_variances(fit)))
   }
   variances <- if (has_margin_formula(fit)) log_linear(wrap__decomposable_variances, fit)
-  `names<-`(sqrt(variances %||% diag(log_linear(wrap__table_covariance, fit))), coefficient_names(fit))
+  variances <- variances %||% diag(log_linear(wrap__table_covariance, fit))
+  `names<-`(sqrt(variances), coefficient_names(fit))
 }
 
 log_linear <- function(routine, fit, ...) {

@@ -86,7 +86,9 @@ label_table <- function(cells, levels) `attributes<-`(cells, attributes_of_table
 
 # A data frame of factors, from columns of codes.
 factor_frame <- function(columns, levels) {
-  as_factor <- function(codes, levels) `attributes<-`(codes, list(levels = levels, class = "factor"))
+  as_factor <- function(codes, levels) {
+    `attributes<-`(codes, list(levels = levels, class = "factor"))
+  }
   list2DF(`names<-`(Map(as_factor, columns, levels), names(levels)))
 }
 

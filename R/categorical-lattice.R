@@ -35,7 +35,7 @@ arrange_table <- function(cells, positions, levels) {
 }
 
 #' @export
-unrestricted_comparison.closedform_categorical <- function(fit) { # nolint: object_name_linter.
+unrestricted_comparison.closedform_categorical <- function(fit) { # nolint
   statistic <- if (fit$df_residual > 0) deviance(fit) else 0
   if (is.na(statistic)) {
     abort(

@@ -49,14 +49,15 @@ df.residual.closedform_categorical <- function(object, ...) check_fit(object)$df
 #' @export
 formula.closedform_categorical <- function(x, ...) formula(x[["model"]] %||% as_model(x))
 
-has_more_cells_than_cases <- function(fit) fit$df_residual > 0 && fit$nobs < fit$df_residual + fit$rank
+has_sparse_table <- function(fit) fit$df_residual > 0 && fit$nobs < fit$df_residual + fit$rank
 
 # A sparse incomplete table has a slow deviance that tests nothing, so that waits to be asked for.
 goodness_of_fit <- function(fit) {
-  sparse <- has_more_cells_than_cases(check_fit(fit))
+  sparse <- has_sparse_table(check_fit(fit))
   statistic <- if (sparse && fit$incomplete > 0) NA_real_ else deviance(fit)
   df <- fit$df_residual
-  list(deviance = statistic, df = df, p_value = if (sparse) NA_real_ else chi_squared_p(statistic, df))
+  p_value <- if (sparse) NA_real_ else chi_squared_p(statistic, df)
+  list(deviance = statistic, df = df, p_value = p_value)
 }
 
 cat_categorical <- function(fit, test) {
@@ -65,7 +66,8 @@ cat_categorical <- function(fit, test) {
     cat_lattice(fit$lattice)
     cat_verdict(fit)
   } else {
-    cat_heading(fit, if (is_decomposable(fit$model)) "Decomposable model" else "Hierarchical model", "categorical")
+    title <- if (is_decomposable(fit$model)) "Decomposable model" else "Hierarchical model"
+    cat_heading(fit, title, "categorical")
     cat_field("Model: ", format_generators(fit$model), separator = "")
     cat_estimator(fit)
   }
@@ -85,7 +87,8 @@ cat_estimator <- function(fit) {
   } else {
     paste("by proportional fitting, in", count_of(fit$iterations, "sweep"))
   }
-  cat_text(method, if (!is.null(fit[["structural_zeros"]])) ", with structural zeros", label = "MLE:   ")
+  zeros <- if (!is.null(fit[["structural_zeros"]])) ", with structural zeros"
+  cat_text(method, zeros, label = "MLE:   ")
 }
 
 cat_cautions <- function(fit) {
@@ -108,7 +111,8 @@ cat_goodness <- function(fit, test) {
   if (is.na(test$deviance)) {
     return(cat_text(
       "Log-likelihood ", format_number(fit$loglik), ". The table is too ",
-      if (has_more_cells_than_cases(fit)) "sparse" else "large", " for a test against the saturated model."
+      if (has_sparse_table(fit)) "sparse" else "large",
+      " for a test against the saturated model."
     ))
   }
   cat_text(

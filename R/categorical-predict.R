@@ -97,14 +97,18 @@ as_rows <- function(newdata) {
   if (inherits(newdata, c("table", "ftable")) || is.matrix(newdata)) {
     return(as.data.frame(newdata))
   }
-  if (!is.list(newdata) || is.object(newdata) || is.null(names(newdata)) ||
-    !all(lengths(newdata) %in% c(1L, max(lengths(newdata))))) {
+  if (!is_column_list(newdata)) {
     bad_input(
       "`newdata` must be a data frame, or a named list of columns of one length, not ",
       describe_class(newdata), "."
     )
   }
   list2DF(lapply(newdata, rep, length.out = max(lengths(newdata))))
+}
+
+is_column_list <- function(x) {
+  is.list(x) && !is.object(x) && length(names(x)) > 0L &&
+    all(lengths(x) %in% c(1L, max(lengths(x))))
 }
 
 # The fit's data as a data frame of factors, with any counts in `Freq`.

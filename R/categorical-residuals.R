@@ -13,7 +13,7 @@
 #' residuals then understate any lack of fit, and there are no adjusted ones.
 #'
 #' @param object,x A fit of categorical data.
-#' @param type The kind of residual.
+#' @param type `"deviance"`, `"pearson"`, `"adjusted"` or `"response"`.
 #' @param newdata Rows to describe in place of the fit's own: see [categorical_predictions].
 #' @param response Optionally, a variable to predict from the rest of each row.
 #' @param ... Not used.
@@ -37,9 +37,7 @@ NULL
 
 #' @rdname categorical_residuals
 #' @export
-residuals.closedform_categorical <- function(object,
-                                             type = c("deviance", "pearson", "adjusted", "response"),
-                                             ...) {
+residuals.closedform_categorical <- function(object, type = "deviance", ...) {
   type <- match_choice(type, c("deviance", "pearson", "adjusted", "response"))
   require_rows(check_fit(object), "compare with the fit")
   expected <- rust(wrap__fitted_table, object, variables = object$variables)

@@ -93,7 +93,8 @@ pair_terms <- function(pairs, variables) {
 missing_edges <- function(model) {
   check_changes(choose(length(model$variables), 2) - nrow(model_edges(model)))
   absent <- as.matrix(model) == 0L
-  pair_terms(which(absent & lower.tri(absent), arr.ind = TRUE)[, 2:1, drop = FALSE], model$variables)
+  pairs <- which(absent & lower.tri(absent), arr.ind = TRUE)
+  pair_terms(pairs[, 2:1, drop = FALSE], model$variables)
 }
 
 # The least terms within `terms` that the model lacks.

@@ -37,11 +37,13 @@ decomposable_mle <- function(model, data, family = "categorical", weights = NULL
 
 # The variables that the user asked for one by one, and not as `.`.
 named_variables <- function(model, graph) {
-  if (inherits(model, "formula") && any((names <- all.vars(model)) == ".")) names else graph$variables
+  names <- if (inherits(model, "formula")) all.vars(model)
+  if (any(names == ".")) names else graph$variables
 }
 
 fit_decomposable_table <- function(model, source, named, na.action, call) {
   data <- categorical_data(source, model$variables, named, na.action, sets = model$generators)
-  fields <- rust(wrap__fit_decomposable_table, encode_model(model), data, variables = data$variables)
+  class <- encode_model(model)
+  fields <- rust(wrap__fit_decomposable_table, class, data, variables = data$variables)
   new_categorical_fit(c(list(model = model), fields), data, call)
 }

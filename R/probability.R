@@ -43,7 +43,7 @@ probability <- function(fit, of, given = NULL) {
 # The `strata`, which are names, and the `evidence`, as a table of 0 and 1 for each variable.
 read_conditions <- function(given, levels) {
   if (!is.null(given) && !is.list(given) && !is.atomic(given)) {
-    bad_input("`given` must be a list such as `list(Dept = \"A\")`, not ", describe_class(given), ".")
+    bad_input("`given` must be a list of levels by variable, not ", describe_class(given), ".")
   }
   given <- as.list(given)
   named <- nzchar(names(given) %||% character(length(given)))
@@ -63,5 +63,8 @@ read_conditions <- function(given, levels) {
     chosen <- match_levels(level_labels(values), levels[[position]], name)
     list(variables = position, cells = replace(numeric(length(levels[[position]])), chosen, 1))
   }
-  list(strata = unlist(given[!named], use.names = FALSE), evidence = Map(evidence, positions, given[named]))
+  list(
+    strata = unlist(given[!named], use.names = FALSE),
+    evidence = Map(evidence, positions, given[named])
+  )
 }

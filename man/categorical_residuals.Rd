@@ -6,14 +6,14 @@
 \alias{augment.closedform_categorical}
 \title{Residuals of a categorical fit}
 \usage{
-\method{residuals}{closedform_categorical}(object, type = c("deviance", "pearson", "adjusted", "response"), ...)
+\method{residuals}{closedform_categorical}(object, type = "deviance", ...)
 
 \method{augment}{closedform_categorical}(x, newdata = NULL, response = NULL, ...)
 }
 \arguments{
 \item{object, x}{A fit of categorical data.}
 
-\item{type}{The kind of residual.}
+\item{type}{\code{"deviance"}, \code{"pearson"}, \code{"adjusted"} or \code{"response"}.}
 
 \item{...}{Not used.}
 

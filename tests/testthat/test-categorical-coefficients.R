@@ -4,7 +4,8 @@ poisson_glm <- function(model, cells) {
 
 test_that("coefficients and their covariance are those of glm()", {
   cells <- as.data.frame(UCBAdmissions)
-  for (model in c(~ Admit * Dept + Gender * Dept, ~ (Dept + Admit + Gender)^2, ~ Admit * Gender * Dept)) {
+  models <- c(~ Admit * Dept + Gender * Dept, ~ (Dept + Admit + Gender)^2, ~ Admit * Gender * Dept)
+  for (model in models) {
     fit <- hierarchical_mle(model, UCBAdmissions)
     reference <- poisson_glm(model, cells)
     expect_equal(coef(fit), coef(reference), tolerance = 1e-7)
@@ -72,7 +73,8 @@ test_that("structural zeros alias what glm() does, and unused levels have no coe
   cells <- subset(as.data.frame(HairEyeColor), Hair != "Black")
   names(cells)[2] <- "eye colour"
   model <- ~ Hair * `eye colour` + Hair * Sex
-  expect_equal(coef(decomposable_mle(model, cells)), coef(poisson_glm(model, cells)), tolerance = 1e-7)
+  fit <- decomposable_mle(model, cells)
+  expect_equal(coef(fit), coef(poisson_glm(model, cells)), tolerance = 1e-7)
 })
 
 test_that("with incomplete rows the covariance inverts the likelihood's curvature", {

@@ -3,7 +3,8 @@ test_that("a fit is updated from its own data, and keeps its structural zeros", 
   for (data in list(Titanic, as.data.frame(Titanic))) {
     fit <- hierarchical_mle(~ .^2, data, structural_zeros = zeros)
     for (model in c(~ Class + Sex * Age * Survived, ~ Age + Class * Survived, ~ Class + Sex)) {
-      direct <- hierarchical_mle(model, data, structural_zeros = if ("Age" %in% all.vars(model)) zeros)
+      kept <- if ("Age" %in% all.vars(model)) zeros
+      direct <- hierarchical_mle(model, data, structural_zeros = kept)
       expect_equal(fitted(update(fit, model)), fitted(direct))
       expect_equal(df.residual(update(fit, model)), df.residual(direct))
     }
@@ -13,8 +14,10 @@ test_that("a fit is updated from its own data, and keeps its structural zeros", 
 test_that("anova(), confint(), tidy() and glance() agree with glm()", {
   small <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
   large <- update(small, ~ . + Admit:Gender)
-  expect_near(unlist(anova(small, large)[2, c("Df", "Deviance")]), c(1, 21.735507 - 20.204275), 1e-5)
-  reference <- glm(update(formula(large), Freq ~ .), poisson, as.data.frame(UCBAdmissions), epsilon = 1e-12)
+  test <- anova(small, large)[2, ]
+  expect_near(c(test$Df, test$Deviance), c(1, 21.735507 - 20.204275), 1e-5)
+  cells <- as.data.frame(UCBAdmissions)
+  reference <- glm(update(formula(large), Freq ~ .), poisson, cells, epsilon = 1e-12)
   expect_equal(confint(large), confint.default(reference), tolerance = 1e-6)
   expect_near(tidy(large)$p.value, coef(summary(reference))[, 4], 1e-6)
   expect_near(glance(large)$deviance, deviance(reference))

@@ -20,7 +20,8 @@ test_that("fits agree with plain EM on the full table", {
     reference <- plain_em(rows, model, 50)
     expect_near(fitted(fit) / nobs(fit), reference$probabilities, 1e-8)
     expect_near(logLik(fit), reference$loglik)
-    expect_near(deviance(fit), 2 * (plain_em(rows, list(names(rows)), 1000)$loglik - fit$loglik), 1e-5)
+    saturated <- plain_em(rows, list(names(rows)), 1000)
+    expect_near(deviance(fit), 2 * (saturated$loglik - fit$loglik), 1e-5)
   }
 })
 
@@ -45,8 +46,8 @@ test_that("weights, empty rows, unused levels and a constant column change nothi
   expect_near(fitted(fit)[1:2, , ], fitted(reference), 1e-6)
   expect_equal(logLik(fit), logLik(reference))
 
-  counts <- counts[c(1, 2, 4, 5, 9), ]
-  expect_equal(deviance(decomposable_mle(~ V1 + V2, counts)), deviance(decomposable_mle(~ V1 + V2, counts[1:4, ])))
+  deviance_of <- function(rows) deviance(decomposable_mle(~ V1 + V2, counts[rows, ]))
+  expect_equal(deviance_of(c(1, 2, 4, 5, 9)), deviance_of(c(1, 2, 4, 5)))
 })
 
 test_that("a cell that EM empties slowly is 0, and costs its degree of freedom", {
@@ -75,7 +76,10 @@ test_that("what the data do not determine is a warning", {
   apart <- data.frame(
     A = c("a", "b", "b", NA, NA, NA), B = c(NA, NA, NA, "a", "a", "b"), Freq = 5:10
   )
-  expect_warning(fit <- decomposable_mle(~ A * B, apart), "`A` and `B`", class = "closedform_not_identified")
+  expect_warning(
+    fit <- decomposable_mle(~ A * B, apart), "`A` and `B`",
+    class = "closedform_not_identified"
+  )
   expect_true(is.na(coef(fit)[["Ab:Bb"]]))
   expect_silent(decomposable_mle(~ A + B, apart))
 
@@ -90,7 +94,7 @@ test_that("a saddle is left for one of two maxima", {
     A = c(1, 2, 1, 2, NA, NA), B = c(NA, NA, NA, NA, 1, 2), C = c(1, 2, 2, 1, NA, NA),
     Freq = c(20, 20, 0, 0, 5, 5)
   )
-  expect_warning(fit <- decomposable_mle(~ A * B + B * C, counts), class = "closedform_multiple_maxima")
+  expect_warning(fit <- decomposable_mle("[AB][BC]", counts), class = "closedform_multiple_maxima")
   expect_near(logLik(fit), 50 * log(0.5))
 })
 

@@ -23,7 +23,8 @@ test_that("each block is estimated from the rows that observe it", {
   share <- function(j) proportions(table(rows[j]), seq_along(j)[-1])
   expect_near(fit$blocks[[3]]$probabilities, share(c(3, 1, 2)))
   joint <- with(expand.grid(fit$levels), {
-    share(1)[V1] * share(2)[V2] * share(c(3, 1, 2))[cbind(V3, V1, V2)] * share(c(4, 1, 2))[cbind(V4, V1, V2)]
+    share(1)[V1] * share(2)[V2] * share(c(3, 1, 2))[cbind(V3, V1, V2)] *
+      share(c(4, 1, 2))[cbind(V4, V1, V2)]
   })
   expect_near(fitted(fit) / nobs(fit), joint)
   expect_near(probability(fit, c("V3", "V4")), marginSums(fitted(fit), 3:4) / nobs(fit))

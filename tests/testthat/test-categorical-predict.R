@@ -10,7 +10,8 @@ test_that("predictions from incomplete rows agree with the full table", {
 
     response <- sample(fit$variables, 1)
     others <- rows[names(rows) != response]
-    joint <- compatible_cells(others, fit$levels) %*% (cells$Freq * model.matrix(~ cells[[response]] - 1))
+    by_level <- cells$Freq * model.matrix(~ cells[[response]] - 1)
+    joint <- compatible_cells(others, fit$levels) %*% by_level
     expected <- unname(replace(joint / rowSums(joint), rowSums(joint) == 0, NA))
     expect_equal(unname(suppressWarnings(predict(fit, rows, response))), expected)
     expect_equal(unname(suppressWarnings(predict(fit, others))), expected)
@@ -26,7 +27,8 @@ test_that("new rows are matched by label, and keep their order", {
   expect_identical(
     predict(fit, text, "Admit", "class"), factor(c("Rejected", "Admitted", "Rejected"))
   )
-  expect_near(predict(fit, list(Dept = "A", Admit = "Admitted"), "Admit", "logdensity"), log(601 / 933))
+  admitted <- list(Dept = "A", Admit = "Admitted")
+  expect_near(predict(fit, admitted, "Admit", "logdensity"), log(601 / 933))
   expect_near(exp(predict(fit, type = "logdensity")) * 4526, fitted(fit))
   expect_identical(dim(predict(fit, text[0, ], "Admit")), c(0L, 2L))
 })

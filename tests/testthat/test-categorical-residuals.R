@@ -13,10 +13,11 @@ test_that("residuals are those of glm()", {
 })
 
 test_that("cells with a fit of 0 leave the others' residuals intact", {
-  for (model in c(~ Class * Sex * Age + Class * Sex * Survived, ~ (Class + Sex + Age + Survived)^2)) {
+  cells <- as.data.frame(Titanic)
+  for (model in c(~ Class * Sex * (Age + Survived), ~ (Class + Sex + Age + Survived)^2)) {
     fit <- hierarchical_mle(model, Titanic)
     positive <- c(fitted(fit)) > 0
-    reference <- glm(update(model, Freq ~ .), poisson, as.data.frame(Titanic)[positive, ], epsilon = 1e-10)
+    reference <- glm(update(model, Freq ~ .), poisson, cells[positive, ], epsilon = 1e-10)
     expect_near(sum(residuals(fit)^2), deviance(fit))
     expect_near(sum(residuals(fit, "pearson")^2), sum(residuals(reference, "pearson")^2), 1e-5)
     free <- hatvalues(reference) < 1 - 1e-6

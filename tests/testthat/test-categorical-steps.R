@@ -11,7 +11,8 @@ test_that("terms are dropped and added as in glm()", {
       ours <- pair[[1]]
       theirs <- pair[[2]][rownames(ours), ]
       expect_setequal(rownames(ours), setdiff(rownames(pair[[2]]), "Sex"))
-      expect_near(unlist(ours[-1, c(1, 3, 4)]), unlist(theirs[-1, c("Df", "LRT", "Pr(>Chi)")]), 1e-6)
+      columns <- c("Df", "LRT", "Pr(>Chi)")
+      expect_near(unlist(ours[-1, columns]), unlist(theirs[-1, columns]), 1e-6)
       expect_near(diff(ours$AIC), diff(theirs$AIC), 1e-6)
     }
   }

@@ -126,7 +126,8 @@ test_that("structural zeros give quasi-independence, in either notation", {
   fit <- hierarchical_mle(~ A + B, table, structural_zeros = diag(3) == 1)
   expect_near(fitted(fit), tight_loglin(table, list(1, 2), 1 - diag(3))$fit)
   expect_equal(c(df.residual(fit), summary(fit)$df_nominal, fit$df), c(1, 1, 4))
-  listed <- hierarchical_mle(~ A + B, as_cases(table), structural_zeros = data.frame(B = 1:3, A = 1:3))
+  zeros <- data.frame(B = 1:3, A = 1:3)
+  listed <- hierarchical_mle(~ A + B, as_cases(table), structural_zeros = zeros)
   expect_near(fitted(listed), fitted(fit))
   expect_bad_input(
     hierarchical_mle(~ A + B, table + 1, structural_zeros = diag(3) == 1),

@@ -1,7 +1,7 @@
 test_that("known probabilities come out", {
   fit <- decomposable_mle(~ Hair * Eye + Sex, HairEyeColor)
   expect_near(probability(fit, "Sex", list(Hair = "Red"))[["Male"]], 0.47128, 1e-5)
-  expect_identical(probability(fit, "Eye", c(Hair = "Red")), probability(fit, "Eye", list(Hair = "Red")))
+  expect_near(probability(fit, "Eye", c(Hair = "Red")), c(26, 17, 14, 14) / 71)
   expect_equal(probability(fit, "Eye", "Hair"), proportions(marginSums(HairEyeColor, 2:1), 2))
 })
 
@@ -13,7 +13,8 @@ test_that("queries agree with the full table", {
     full <- fitted(fit)
     of <- sample(fit$variables, sample(4, 1))
     cell <- as.data.frame(full)[which.max(full), ]
-    given <- lapply(cell[sample(6, sample(0:3, 1))], function(level) c(as.character(level), if (i %% 5 == 0) "a"))
+    evidence <- function(level) c(as.character(level), if (i %% 5 == 0) "a")
+    given <- lapply(cell[sample(6, sample(0:3, 1))], evidence)
     for (name in names(given)) {
       full <- sweep(full, name, dimnames(full)[[name]] %in% given[[name]], "*")
     }
