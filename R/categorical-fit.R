@@ -2,9 +2,6 @@
 
 # `fields` come from Rust, with the `model` or the `lattice`.
 new_categorical_fit <- function(fields, data, call) {
-  doubt <- fields$doubt
-  fields$doubt <- doubt$kind
-  fields$levels <- data$levels
   if (!fields$converged) {
     warn(
       "not_converged", "The fit has not converged after ", count_of(fields$iterations, "iteration"),
@@ -12,9 +9,11 @@ new_categorical_fit <- function(fields, data, call) {
       "the model: use smaller generators, or merge rare levels."
     )
   }
-  if (!is.null(doubt)) {
-    warn_doubt(doubt$kind, data$variables[doubt$variables])
+  if (!is.null(fields$doubt)) {
+    warn_doubt(fields$doubt$kind, data$variables[fields$doubt$variables])
+    fields$doubt <- fields$doubt$kind
   }
+  fields$levels <- data$levels
   new_fit(fields, "closedform_categorical", data, call)
 }
 

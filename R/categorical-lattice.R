@@ -36,6 +36,12 @@ arrange_table <- function(cells, positions, levels) {
 
 #' @export
 unrestricted_comparison.closedform_categorical <- function(fit) { # nolint
+  if (is_sparse(fit, fit$df_residual)) {
+    abort(
+      "too_large", "The test would have ", format_count(fit$df_residual), " df from ",
+      count_of(fit$nobs, "case"), ": ", sparse_fault, " Use fewer variables."
+    )
+  }
   statistic <- if (fit$df_residual > 0) deviance(fit) else 0
   if (is.na(statistic)) {
     abort(

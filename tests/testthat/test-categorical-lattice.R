@@ -52,3 +52,10 @@ test_that("a lattice that lacks the pattern takes EM", {
   expect_near(fitted(fit) / nobs(fit), plain_em(rows[1:3], list(1:2, 2:3), 60)$probabilities, 1e-8)
   expect_bad_input(vcov(fit), "Standard errors")
 })
+
+test_that("a sparse table is not said to pass the test", {
+  fit <- lci_fit(mlbench_data("HouseVotes84"), family = "categorical")
+  expect_near(probability(fit, "Class")[["democrat"]], 267 / 435)
+  expect_output(print(fit), "could not be tested")
+  expect_error(lci_test(fit), "too sparse", class = "closedform_too_large")
+})

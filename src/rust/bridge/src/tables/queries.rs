@@ -1,14 +1,15 @@
 //! Tables, probabilities, predictions and draws from a fit.
 
-use super::{allowed, conditionals, network, table_list, with_na};
+use super::{allowed, conditionals, network, table_list};
 use crate::call::guarded;
 use crate::convert::{count, field, indices, read, var_set, var_sets, ToR};
 use crate::data::levels;
 use closedform_core::data::{Cases, Counts, Factor, Table};
 use closedform_core::error::Error;
+use closedform_core::infer::tables::output::RESULT_VALUES;
 use closedform_core::infer::tables::{edges, full_table, predict, query, simulate};
 use closedform_core::structure::GeneratingClass;
-use closedform_core::{Result, Runtime};
+use closedform_core::{limits, Result, Runtime};
 use extendr_api::prelude::*;
 
 fn fitted(fit: &Robj, runtime: &Runtime) -> Result<Table> {
@@ -69,7 +70,15 @@ fn table_response(settings: Robj, fit: Robj, data: Robj, response: Robj) -> Robj
     guarded(&settings, |runtime| {
         let (network, cases) = (network(&fit, runtime)?, rows_for(&fit, &data)?);
         let response = indices(&response, cases.columns.len())?[0];
-        Ok(with_na(predict::response_probabilities(&network, &cases, response, runtime)?).to_r())
+        let values = cases.rows * network.tree.levels[response];
+        RESULT_VALUES.check(values as f64, &[])?;
+        limits::afford::<f64>(values)?;
+        // The result is filled where it lies, as a copy would take as long as the prediction.
+        let mut matrix: Robj = Doubles::new(values).into();
+        if let Some(cells) = matrix.as_real_slice_mut() {
+            predict::response_probabilities(&network, &cases, response, f64::na(), cells, runtime)?;
+        }
+        Ok(matrix)
     })
 }
 

@@ -3,7 +3,7 @@
 //! Rows that observe every clique that matters are looked up a chunk at a time. The others are
 //! propagated one by one.
 
-use super::output::{row_chunks, RESULT_VALUES};
+use super::output::row_chunks;
 use super::posterior::{Posterior, Propagation, Site};
 use super::scaled::Scaled;
 use super::Network;
@@ -14,6 +14,10 @@ use crate::{limits, Result, Runtime};
 use std::ops::Range;
 
 const CHUNK_ROWS: usize = 4096;
+/// This many probabilities, none smaller than this, can be multiplied without underflow. A row
+/// with a smaller one, or with a missing value, gets NaN and is propagated.
+const PLAIN_FACTORS: usize = 16;
+const SMALLEST_FACTOR: f64 = 1e-18;
 
 /// The log probability of what each row observes.
 pub fn log_densities(
@@ -43,27 +47,27 @@ pub fn log_densities(
     Ok(densities)
 }
 
-/// The probability of each level of `response` given the rest of each row, as a matrix with a
-/// column for each level. A row whose evidence has probability zero gets NaN.
+/// Fills `matrix`, which has a column for each level of `response`, with their probabilities given
+/// the rest of each row. A row whose evidence has probability zero gets `unknown`.
 pub fn response_probabilities(
     network: &Network,
     cases: &Cases<Factor>,
     response: usize,
+    unknown: f64,
+    matrix: &mut [f64],
     runtime: &Runtime,
-) -> Result<Vec<f64>> {
+) -> Result<()> {
     let levels = network.tree.levels[response];
-    RESULT_VALUES.check(cases.rows as f64 * levels as f64, &[])?;
     let first_level = limits::filled(1_u8, cases.rows)?;
     let mut columns = cases.columns.clone();
     columns[response] = Factor { codes: Codes::Narrow(&first_level), levels };
     let predictor = Predictor::new(network, columns, response)?;
-    let mut matrix = limits::filled(0.0, cases.rows * levels)?;
     let chunks = row_chunks(matrix.chunks_mut(cases.rows.max(1)), CHUNK_ROWS);
     let tasks = pieces(0..cases.rows, CHUNK_ROWS).zip(chunks);
     runtime.map(tasks, 4.0 * cases.values(), |(rows, mut out)| {
-        predictor.chunk(rows, &mut out, runtime)
+        predictor.chunk(rows, unknown, &mut out, runtime)
     })?;
-    Ok(matrix)
+    Ok(())
 }
 
 struct Predictor<'a> {
@@ -88,7 +92,13 @@ impl<'a> Predictor<'a> {
         Ok(Self { network, propagation, columns, response, holders, guards })
     }
 
-    fn chunk(&self, rows: Range<usize>, out: &mut [&mut [f64]], runtime: &Runtime) -> Result<()> {
+    fn chunk(
+        &self,
+        rows: Range<usize>,
+        unknown: f64,
+        out: &mut [&mut [f64]],
+        runtime: &Runtime,
+    ) -> Result<()> {
         let (length, levels) = (rows.len(), out.len());
         let mut products = limits::filled(Scaled::ONE, length * levels)?;
         let (mut places, mut unsettled) = (Vec::new(), vec![false; length]);
@@ -98,16 +108,30 @@ impl<'a> Predictor<'a> {
                 *unsettled |= table.cells.get(place as usize).is_none_or(|&p| p == 0.0);
             }
         }
-        for table in self.holders.iter().map(|&place| &self.network.conditionals[place]) {
-            locate(&self.columns, rows.clone(), &table.shape, &mut places);
-            let stride = table.shape.stride_of(self.response);
-            for (i, (own, &place)) in products.chunks_exact_mut(levels).zip(&places).enumerate() {
-                if place as usize == table.cells.len() {
-                    unsettled[i] = true;
-                    continue;
+        for (number, group) in self.holders.chunks(PLAIN_FACTORS).enumerate() {
+            let mut plain = vec![1.0; length * levels];
+            for table in group.iter().map(|&place| &self.network.conditionals[place]) {
+                locate(&self.columns, rows.clone(), &table.shape, &mut places);
+                let stride = table.shape.stride_of(self.response);
+                for (level, column) in plain.chunks_exact_mut(length).enumerate() {
+                    let cells = &table.cells[level * stride..];
+                    for (product, &place) in column.iter_mut().zip(&places) {
+                        let factor = cells.get(place as usize).copied().unwrap_or(f64::NAN);
+                        *product *= if factor > 0.0 && factor < SMALLEST_FACTOR {
+                            f64::NAN
+                        } else {
+                            factor
+                        };
+                    }
                 }
-                for (level, product) in own.iter_mut().enumerate() {
-                    *product *= Scaled::new(table.cells[place as usize + level * stride]);
+            }
+            for (level, column) in plain.chunks_exact(length).enumerate() {
+                for (i, &product) in column.iter().enumerate() {
+                    unsettled[i] |= product.is_nan();
+                    match number {
+                        0 => products[i * levels + level] = Scaled::new(product),
+                        _ => products[i * levels + level] *= Scaled::new(product),
+                    }
                 }
             }
         }
@@ -120,7 +144,7 @@ impl<'a> Predictor<'a> {
             let mut sum = Scaled::ZERO;
             own.iter().for_each(|&product| sum += product);
             for (column, product) in out.iter_mut().zip(own) {
-                column[i] = if sum.is_zero() { f64::NAN } else { product.share_of(sum) };
+                column[i] = if sum.is_zero() { unknown } else { product.share_of(sum) };
             }
         }
         Ok(())
