@@ -4,19 +4,7 @@
 design_frame <- function(source, names, strict = TRUE) {
   check_selection(source, if (length(names)) names else source$variables[1L])
   columns <- source_columns(source, names)
-  is_category <- function(column) {
-    if (!inherits(column, "haven_labelled")) {
-      return(is.character(column) || is.factor(column))
-    }
-    is.character(column) || all(numeric_values(column) %in% c(NA, unname(attr(column, "labels"))))
-  }
-  categorical <- vapply(columns, is_category, NA)
-  for (name in names[categorical & strict]) {
-    if (is.character(columns[[name]]) && !inherits(columns[[name]], "AsIs") &&
-      looks_numeric(columns[[name]]) && length(unique(columns[[name]])) > 10L) {
-      refuse_numbers_as_text(columns[[name]], name)
-    }
-  }
+  categorical <- are_categories(columns, strict)
   coded <- encode_categories(columns[categorical], strict = strict)
   as_factor <- function(codes, levels, column) {
     if (is.factor(column) && identical(levels, levels(column))) {
@@ -29,6 +17,21 @@ design_frame <- function(source, names, strict = TRUE) {
   special <- !categorical & vapply(columns, inherits, NA, c("integer64", "haven_labelled"))
   columns[special] <- Map(plain, columns[special], names[special])
   list2DF(columns, source$rows)
+}
+
+# Whether each column is text, a factor, or labelled throughout.
+are_categories <- function(columns, strict = TRUE) {
+  is_category <- function(column, name) {
+    if (inherits(column, "haven_labelled") && !is.character(column)) {
+      return(all(numeric_values(column, name) %in% c(NA, unname(attr(column, "labels")))))
+    }
+    if (strict && is.character(column) && !inherits(column, "AsIs") && looks_numeric(column) &&
+      length(unique(column)) > 10L) {
+      refuse_numbers_as_text(column, name)
+    }
+    is.character(column) || is.factor(column)
+  }
+  as.logical(Map(is_category, columns, names(columns)))
 }
 
 # Errors from R's own formula code become ours.

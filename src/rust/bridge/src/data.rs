@@ -2,6 +2,7 @@
 
 use crate::call::guarded;
 use crate::convert::{count, each, elements, field, read, var_set, var_sets, FromR, ToR};
+use closedform_core::data::mixed::Variable;
 use closedform_core::data::{Cases, Codes, Counts, Factor, Moments, Numeric, Sample, Shape, Table};
 use closedform_core::error::require;
 use closedform_core::linalg::Matrix;
@@ -28,6 +29,27 @@ impl FromR for Cases<'_, Numeric<'_>> {
             Err(_) => elements(&columns, read)?,
         };
         Cases::new(columns, field(data, "weights")?)
+    }
+}
+
+/// Each variable has its `levels`, or none if it is continuous.
+impl FromR for Cases<'_, Variable<'_>> {
+    fn from_r(data: &Robj) -> Result<Self> {
+        if field::<Option<Robj>>(data, "levels")?.is_none() {
+            let Cases { columns, weights, .. } = read::<Cases<Numeric>>(data)?;
+            return Cases::new(columns.into_iter().map(Variable::Continuous).collect(), weights);
+        }
+        let (columns, levels): (Vec<Robj>, _) =
+            (elements(&field(data, "columns")?, read)?, levels(data)?);
+        require(columns.len() == levels.len(), "columns and levels differ in number")?;
+        let variable = |(column, levels): (&Robj, usize)| match levels {
+            0 => read(column).map(Variable::Continuous),
+            _ => read(column).map(|codes| Variable::Discrete(Factor { codes, levels })),
+        };
+        Cases::new(
+            columns.iter().zip(levels).map(variable).collect::<Result<_>>()?,
+            field(data, "weights")?,
+        )
     }
 }
 
@@ -72,8 +94,17 @@ pub fn table(variables: &[usize], levels: &[usize], cells: &Robj) -> Result<Tabl
 
 /// Numeric data, from its columns or from the moments of its patterns.
 pub fn sample<'a>(data: &Robj, runtime: &Runtime) -> Result<Sample<'a>> {
+    sample_pooled_up_to(data, usize::MAX, runtime)
+}
+
+/// The same, with no pattern of more than `widest` variables reduced to its moments.
+pub fn sample_pooled_up_to<'a>(
+    data: &Robj,
+    widest: usize,
+    runtime: &Runtime,
+) -> Result<Sample<'a>> {
     let Some(patterns) = field::<Option<Robj>>(data, "moments")? else {
-        return Sample::of(read(data)?, runtime);
+        return Sample::pooled_up_to(read(data)?, widest, runtime);
     };
     let shift: &[f64] = field(data, "shift")?;
     let moments = |pattern: &Robj| {

@@ -9,8 +9,10 @@ mod data;
 mod encode;
 mod graphs;
 mod lattices;
+mod mixed;
 mod normal;
 mod reading;
+mod search;
 mod tables;
 
 use extendr_api::prelude::*;
@@ -21,7 +23,9 @@ extendr_module! {
     use encode;
     use graphs;
     use lattices;
+    use mixed;
     use normal;
     use reading;
+    use search;
     use tables;
 }

@@ -14,6 +14,7 @@ pub mod limits;
 pub mod linalg;
 pub mod random;
 pub mod runtime;
+pub mod search;
 pub mod sets;
 pub mod structure;
 

@@ -1,6 +1,6 @@
 //! Inference from a fit of normal data. `joint` is the fit's field of that name.
 
-use super::model;
+use super::problem;
 use crate::call::guarded;
 use crate::convert::{blocks, count, elements, field, named, read, var_set, ToR, WRONG_TYPE};
 use crate::data::sample;
@@ -49,17 +49,24 @@ fn normal_estimates(settings: Robj, joint: Robj, wanted: Robj) -> Robj {
 #[extendr]
 fn normal_variances(settings: Robj, joint: Robj, data: Robj, wanted: Robj, in_full: Robj) -> Robj {
     guarded(&settings, |runtime| {
-        let (normal, sample): (Normal, _) = (read(&joint)?, sample(&data, runtime)?);
+        let (normal, (sample, model)): (Normal, _) =
+            (read(&joint)?, problem(&data, &joint, runtime)?);
         require(normal.mean.len() == sample.size(), "the fit does not match its data")?;
-        let model = model(&joint, &sample, runtime)?;
-        let quantities =
-            Quantities::of(&targets(&wanted, sample.size())?, &normal, &sample.shift, runtime)?;
-        let observed = Information::observed(&model, &normal, &sample, None, runtime)?;
+        let targets = targets(&wanted, sample.size())?;
+        let quantities = Quantities::of(&targets, &normal, &sample.shift, runtime)?;
+        // With complete data, the means are orthogonal to all that a graph constrains.
+        let are_means =
+            targets.iter().all(|t| t.part == Part::Coefficients && t.block.parents.is_empty());
+        let is_complete = sample.patterns.incomplete_variables().is_empty();
+        let absent: Vec<(usize, usize)> = model.pairs(false).collect();
+        let mut observed = Information::observed(&model, &normal, &sample, runtime)?;
+        observed.hold_at_zero(if are_means && is_complete { &[] } else { &absent }, runtime)?;
         if read(&in_full)? {
             return Ok(observed.covariance(&quantities, runtime)?.to_r());
         }
         let cases = sample.patterns.weight_where(|observed| observed > 0);
-        let complete = Information::complete(&model, &normal, &sample.shift, cases, runtime)?;
+        let mut complete = Information::complete(&model, &normal, &sample.shift, cases, runtime)?;
+        complete.hold_at_zero(if are_means { &[] } else { &absent }, runtime)?;
         Ok(named! {
             observed: observed.variances(&quantities, runtime)?,
             complete: complete.variances(&quantities, runtime)?,
@@ -107,8 +114,7 @@ fn normal_impute(
     seed: Robj,
 ) -> Robj {
     guarded(&settings, |runtime| {
-        let sample = sample(&data, runtime)?;
-        let (model, normal) = (model(&joint, &sample, runtime)?, read(&joint)?);
+        let ((sample, model), normal) = (problem(&data, &joint, runtime)?, read(&joint)?);
         Ok(impute::impute(
             &model,
             &normal,

@@ -4,12 +4,13 @@ mod inference;
 
 use crate::call::guarded;
 use crate::convert::{blocks, blocks_to_r, count, each, field, named, read, FromR};
-use crate::data::sample;
+use crate::data::{sample, sample_pooled_up_to};
 use closedform_core::data::Sample;
 use closedform_core::error::require;
 use closedform_core::fit::normal::model::{generated_lattice, nearest_chain};
-use closedform_core::fit::normal::{fit_normal, unidentified, Model, Normal, NormalFit};
+use closedform_core::fit::normal::{fit_normal, Model, Normal, NormalFit};
 use closedform_core::linalg::{Matrix, Vector};
+use closedform_core::structure::GeneratingClass;
 use closedform_core::{Result, Runtime};
 use extendr_api::prelude::*;
 
@@ -24,9 +25,22 @@ impl FromR for Normal {
     }
 }
 
-/// `settings` has `covariates`, `ridge` and `factors`: blocks, or the name of a way to find them.
-fn model(settings: &Robj, sample: &Sample, runtime: &Runtime) -> Result<Model> {
-    let covariates = count(&field(settings, "covariates")?)?;
+/// The data and the model. `settings` has the cliques of a `graph`, or else `covariates`, `ridge`
+/// and `factors`: blocks, or the name of a way to find them.
+fn problem<'a>(data: &Robj, settings: &Robj, runtime: &Runtime) -> Result<(Sample<'a>, Model)> {
+    if let Some(class) = field::<Option<GeneratingClass>>(settings, "graph")? {
+        // A sparse graph needs few of a pattern's cross-products.
+        let needed: usize = Model::of_graph(&class, None, runtime)?
+            .blocks
+            .iter()
+            .map(|block| block.order().len().pow(2))
+            .sum();
+        let sample = sample_pooled_up_to(data, (16 * needed).isqrt(), runtime)?;
+        require(sample.size() == class.size, "the model does not match its data")?;
+        let model = Model::of_graph(&class, Some(&sample.patterns), runtime)?;
+        return Ok((sample, model));
+    }
+    let (sample, covariates) = (sample(data, runtime)?, count(&field(settings, "covariates")?)?);
     require(covariates < sample.size(), "there are too many covariates")?;
     let factors: Robj = field(settings, "factors")?;
     let blocks = match factors.as_str() {
@@ -34,15 +48,16 @@ fn model(settings: &Robj, sample: &Sample, runtime: &Runtime) -> Result<Model> {
         Some(_) => generated_lattice(&sample.patterns, covariates, runtime)?.blocks,
         None => blocks(&factors, sample.size())?,
     };
-    Model::new(blocks, covariates, field(settings, "ridge")?, sample, runtime)
+    let model = Model::new(blocks, covariates, field(settings, "ridge")?, &sample, runtime)?;
+    Ok((sample, model))
 }
 
-pub fn fit_to_r(fit: NormalFit, model: &Model, sample: &Sample) -> Robj {
+fn fit_to_r(fit: NormalFit, model: &Model, sample: &Sample) -> Robj {
     let (size, patterns) = (sample.size(), &sample.patterns);
     let together: usize =
         fit.companions.iter().map(|set| set.count_ones(..) - 1).sum::<usize>() / 2;
     // The model settles a pair that is never observed together, unless it leaves one free.
-    let is_identified = unidentified(&model.blocks, &fit.companions).is_empty();
+    let is_identified = model.unidentified(&fit.companions).is_empty();
     let apart = (0..size)
         .filter(|_| !is_identified)
         .flat_map(|v| fit.companions[v].zeroes().map(move |w| (v, w)));
@@ -69,10 +84,8 @@ pub fn fit_to_r(fit: NormalFit, model: &Model, sample: &Sample) -> Robj {
 #[extendr]
 fn normal_fit(settings: Robj, data: Robj, specification: Robj, start: Robj) -> Robj {
     guarded(&settings, |runtime| {
-        let sample = sample(&data, runtime)?;
-        let model = model(&specification, &sample, runtime)?;
-        let fit =
-            fit_normal(&model, &sample, read::<Option<Normal>>(&start)?.as_ref(), None, runtime)?;
+        let (sample, model) = problem(&data, &specification, runtime)?;
+        let fit = fit_normal(&model, &sample, read::<Option<Normal>>(&start)?.as_ref(), runtime)?;
         Ok(fit_to_r(fit, &model, &sample))
     })
 }

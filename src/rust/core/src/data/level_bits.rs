@@ -8,9 +8,12 @@ use std::ops::Range;
 /// Rows packed at a time: 64 into each of four words, so that the loop fills a vector register.
 const GROUP: usize = 256;
 
+/// A table with more cells is counted faster by a pass over its rows.
+pub const MOST_CELLS: usize = 96;
+
 /// Whether bit sets count a table of this shape faster than a pass over its rows does.
 pub fn suits(shape: &Shape) -> bool {
-    shape.cells() <= 96 && shape.levels.iter().all(|&levels| levels <= 8)
+    shape.cells() <= MOST_CELLS && shape.levels.iter().all(|&levels| levels <= 8)
 }
 
 /// The rows at each level of one variable. A missing row is in none. Rows are permuted, in the

@@ -6,6 +6,7 @@ pub mod dictionary;
 pub mod distinct;
 pub mod interner;
 pub mod level_bits;
+pub mod mixed;
 pub mod moments;
 pub mod patterns;
 pub mod sample;

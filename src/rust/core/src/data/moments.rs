@@ -23,6 +23,13 @@ impl Moments {
         Self { variables, rows: 0, products: Matrix::zeros(side, side) }
     }
 
+    /// The moments of variables that have mean 0 and these cross-products.
+    pub fn centred(variables: VarSet, rows: usize, weight: f64, products: Matrix) -> Self {
+        let mut products = products.insert_row(0, 0.0).insert_column(0, 0.0);
+        products[(0, 0)] = weight;
+        Self { variables, rows, products }
+    }
+
     pub fn weight(&self) -> f64 {
         self.products[(0, 0)]
     }

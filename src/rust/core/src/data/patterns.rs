@@ -5,7 +5,7 @@ use super::{Cases, Column};
 use crate::limits::{self, MATRIX_ENTRIES};
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::{Result, Runtime};
+use crate::{Error, Result, Runtime};
 use fixedbitset::FixedBitSet;
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -143,6 +143,29 @@ impl Patterns {
             }
         }
         rows
+    }
+
+    /// The variables that some row lacks while it observes others.
+    pub fn incomplete_variables(&self) -> VarSet {
+        let mut lacks = FixedBitSet::with_capacity(self.size);
+        let observing = (0..self.count()).filter(|&pattern| self.observed_count(pattern) > 0);
+        observing.for_each(|pattern| lacks.extend(self.missing(pattern)));
+        lacks.ones().collect()
+    }
+
+    /// Fails, naming the variables, if any is in no row.
+    pub fn require_observed(&self) -> Result<()> {
+        let variables: VarSet =
+            (0..self.size).filter(|&v| !(0..self.count()).any(|p| self.observes(p, v))).collect();
+        variables.is_empty().then_some(()).ok_or(Error::NeverObserved { variables })
+    }
+
+    /// Tells whether one variable is observed in every row in which another is.
+    pub fn implications(&self) -> impl Fn(usize, usize) -> bool {
+        let mut lacking = vec![FixedBitSet::with_capacity(self.count()); self.size];
+        (0..self.count())
+            .for_each(|pattern| self.missing(pattern).for_each(|v| lacking[v].insert(pattern)));
+        move |one, another| lacking[one].is_subset(&lacking[another])
     }
 
     /// For each variable, those with which some row observes it.

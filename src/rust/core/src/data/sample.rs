@@ -28,15 +28,17 @@ pub struct Sample<'a> {
 
 impl<'a> Sample<'a> {
     pub fn of(cases: Cases<'a, Numeric<'a>>, runtime: &Runtime) -> Result<Self> {
-        Self::pooling(cases, |rows, observed| rows >= 8 * (observed + 2), runtime)
+        Self::pooled_up_to(cases, usize::MAX, runtime)
     }
 
-    /// Pools the patterns for which `worthwhile(rows, observed variables)` holds.
-    pub fn pooling(
+    /// Pools no pattern that observes more than `widest` variables.
+    pub fn pooled_up_to(
         cases: Cases<'a, Numeric<'a>>,
-        worthwhile: impl Fn(usize, usize) -> bool,
+        widest: usize,
         runtime: &Runtime,
     ) -> Result<Self> {
+        let worthwhile =
+            |rows: usize, observed: usize| observed <= widest && rows >= 8 * (observed + 2);
         let patterns = Patterns::of(&cases, runtime)?;
         let shift: Vec<f64> = cases.columns.iter().map(|c| typical_value(c, &cases)).collect();
         let (pooled, others): (Vec<usize>, Vec<usize>) = (0..patterns.count())

@@ -2,6 +2,7 @@
 
 pub mod categorical;
 pub mod gaussian;
+pub mod mixed;
 
 pub use categorical::Categorical;
 pub use gaussian::{Gaussian, Regression};

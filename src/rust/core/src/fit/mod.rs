@@ -2,6 +2,7 @@
 
 pub mod em;
 pub mod engine;
+pub mod mixed;
 pub mod normal;
 pub mod tables;
 

@@ -1,14 +1,16 @@
 //! Cross-products of columns, and of rows.
 
 use super::lanes::{lanes, multiply_add, total, Lane};
-use super::Matrix;
-use crate::vectorized;
+use super::{transposed, Matrix};
+use crate::runtime::pieces;
+use crate::{limits, vectorized, Result, Runtime};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
 /// Up to this many columns, the library's product spends longer packing its operands, and on the
 /// half that symmetry gives for nothing, than plain inner products take.
 const FEW_COLUMNS: usize = 64;
+const PANEL: usize = 256;
 
 /// Adds XᵀX to `sums`, where `columns` holds the columns of X end to end, each of whole lanes.
 pub fn add_cross_products(columns: &[f64], sums: &mut Matrix) {
@@ -24,6 +26,45 @@ pub fn add_cross_products(columns: &[f64], sums: &mut Matrix) {
 pub fn add_row_products(rows: &[f64], stride: usize, sums: &mut Matrix) {
     let padded = ArrayView2::from_shape((rows.len() / stride, stride), rows).expect("whole rows");
     add_gram(padded.split_at(ndarray::Axis(1), sums.nrows()).0.reversed_axes(), sums);
+}
+
+/// XᵀX for a matrix of many columns, of which `fill(j, column)` writes each over zeros.
+pub fn cross_products(
+    rows: usize,
+    columns: usize,
+    fill: impl Fn(usize, &mut [f64]) + Sync,
+    runtime: &Runtime,
+) -> Result<Matrix> {
+    limits::afford::<f64>(columns * (rows + 2 * columns))?;
+    let width = columns.div_ceil(2).min(PANEL);
+    let panels =
+        runtime.map(pieces(0..columns, width), 5.0 * (rows * columns) as f64, |range| {
+            let mut panel = Matrix::zeros(rows, range.len());
+            range
+                .zip(panel.as_mut_slice().chunks_mut(rows.max(1)))
+                .for_each(|(j, column)| fill(j, column));
+            Ok(panel)
+        })?;
+    products_of_panels(&panels, runtime)
+}
+
+/// XᵀX, where X is the panels side by side.
+pub fn products_of_panels(panels: &[Matrix], runtime: &Runtime) -> Result<Matrix> {
+    let (side, width) =
+        (panels.iter().map(Matrix::ncols).sum(), panels.first().map_or(0, Matrix::ncols));
+    let pairs: Vec<(usize, usize)> =
+        (0..panels.len()).flat_map(|j| (0..=j).map(move |i| (i, j))).collect();
+    let work = panels.iter().map(|panel| (panel.len() * side) as f64 / 8.0).sum();
+    let tiles = runtime.map(pairs.iter().enumerate(), work, |(number, &(i, j))| {
+        runtime.progress(|| format!("Cross-products: {}%", 100 * number / pairs.len()))?;
+        Ok(transposed(&panels[i], 0..panels[i].nrows(), 0..panels[i].ncols()) * &panels[j])
+    })?;
+    let mut products = Matrix::zeros(side, side);
+    for ((i, j), tile) in pairs.into_iter().zip(tiles) {
+        products.view_mut((j * width, i * width), (tile.ncols(), tile.nrows())).tr_copy_from(&tile);
+        products.view_mut((i * width, j * width), tile.shape()).copy_from(&tile);
+    }
+    Ok(products)
 }
 
 fn add_gram(transposed: ArrayView2<f64>, sums: &mut Matrix) {

@@ -13,6 +13,7 @@ pub mod hull;
 pub mod junction;
 pub mod lattice;
 pub mod layout;
+pub mod orientation;
 pub mod pieces;
 pub mod separation;
 pub mod statements;

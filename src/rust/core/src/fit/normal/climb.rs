@@ -21,10 +21,6 @@ const NUDGES: [(usize, f64); 4] = [(0, 0.05), (0, -0.05), (1, 0.7), (1, -0.7)];
 /// Other maxima are looked for if an E-step takes less work than this.
 const CHEAP: f64 = 2e5;
 
-/// Replaces the expected moments by those of the best fit, for a model with more constraints than
-/// its blocks express.
-pub type Constraint<'a> = &'a (dyn Fn(&[Moments], &Runtime) -> Result<Vec<Moments>> + Sync);
-
 pub struct Summit {
     /// At the highest maximum found.
     pub expectation: Expectation,
@@ -38,7 +34,6 @@ pub struct Climb<'a> {
     model: &'a Model,
     sample: &'a Sample<'a>,
     gaps: &'a Gaps,
-    constraint: Option<Constraint<'a>>,
     /// Each variable on its own, about the shift.
     independent: Normal,
     /// The standard deviation behind each row of each block, which frees parameters of units.
@@ -50,7 +45,6 @@ impl<'a> Climb<'a> {
         model: &'a Model,
         sample: &'a Sample<'a>,
         gaps: &'a Gaps,
-        constraint: Option<Constraint<'a>>,
         runtime: &Runtime,
     ) -> Result<Self> {
         let marginals = sample.marginals(runtime)?;
@@ -66,7 +60,7 @@ impl<'a> Climb<'a> {
         let scales = model.blocks.iter().map(|block| scale(block.order())).collect();
         let mean = of_each(|moments| moments.products[(0, 1)] / moments.weight());
         let independent = Normal { mean, covariance: Matrix::from_diagonal(&variances) };
-        Ok(Self { model, sample, gaps, constraint, independent, scales })
+        Ok(Self { model, sample, gaps, independent, scales })
     }
 
     /// Runs EM from near `start`, or from near independence. `companions` are the variables with
@@ -238,15 +232,12 @@ impl Em for Climb<'_> {
     /// change in the covariance, it stays large on a run towards a singular matrix.
     fn step(&self, parameters: &[f64], runtime: &Runtime) -> Result<Step> {
         let (blocks, root) = (&self.model.blocks, self.unflatten(parameters));
-        let Expectation { mut moments, log_likelihood } =
-            expect(blocks, self.gaps, &root, runtime)?;
-        if let Some(constraint) = self.constraint {
-            moments = constraint(&moments, runtime)?;
-        }
+        let Expectation { moments, log_likelihood } = expect(blocks, self.gaps, &root, runtime)?;
+        let moments = self.model.adjust(&moments, runtime)?.moments;
         let next = self.model.estimate(&moments, runtime)?;
         self.check_bounded(&next, 1e-5)?;
         let mut largest = 0.0_f64;
-        for (number, moments) in self.model.with_prior(&moments).iter().enumerate() {
+        for (number, moments) in moments.iter().enumerate() {
             let squares =
                 sums_of_squares(&(&next.0[number] - &root.0[number]), &blocks[number], moments);
             largest =

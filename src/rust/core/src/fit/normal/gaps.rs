@@ -117,7 +117,12 @@ impl<'a> Closures<'a> {
 impl Gaps {
     /// Each row is to be completed up to its closure.
     pub fn to_closures(blocks: &[Block], sample: &Sample, runtime: &Runtime) -> Result<Self> {
-        Self::new(blocks, sample, Closures::new(blocks, &sample.patterns).groups(), runtime)
+        let groups = Closures::new(blocks, &sample.patterns).groups();
+        // Each closure has a matrix of its own, so very many cost more than they save.
+        if groups.len() > blocks.len() + 32 {
+            return Self::to_all(blocks, sample, runtime);
+        }
+        Self::new(blocks, sample, groups, runtime)
     }
 
     /// Each row is to be completed in full.

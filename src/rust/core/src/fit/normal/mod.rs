@@ -8,6 +8,7 @@ mod distribution;
 pub mod gaps;
 pub mod model;
 pub mod root;
+mod selection;
 
 pub use distribution::Normal;
 pub use model::Model;
@@ -16,9 +17,8 @@ use super::fit_blocks;
 use crate::data::{Moments, Sample};
 use crate::family::{Family, Gaussian, Regression};
 use crate::linalg::Vector;
-use crate::sets::VarSet;
-use crate::{Block, Error, Result, Runtime};
-use climb::{Climb, Constraint};
+use crate::{Block, Result, Runtime};
+use climb::Climb;
 use fixedbitset::FixedBitSet;
 use gaps::{Closures, Gaps};
 
@@ -42,40 +42,32 @@ pub fn fit_normal(
     model: &Model,
     sample: &Sample,
     start: Option<&Normal>,
-    constraint: Option<Constraint>,
     runtime: &Runtime,
 ) -> Result<NormalFit> {
     let (blocks, patterns) = (&model.blocks, &sample.patterns);
     let companions = patterns.companions();
-    let absent: VarSet = (0..sample.size()).filter(|&v| !companions[v].contains(v)).collect();
-    if !absent.is_empty() {
-        return Err(Error::NeverObserved { variables: absent });
-    }
-    let (moments, summit) = match gaps_of(blocks, sample, constraint.is_some(), runtime)? {
+    patterns.require_observed()?;
+    let (moments, summit) = match gaps_of(blocks, sample, runtime)? {
         None => {
-            if constraint.is_none() {
-                model.check_rows(|number, enough| {
-                    patterns.rows_observing(&blocks[number].scope(), enough)
-                })?;
-            }
+            model.check_rows(|number, enough| {
+                patterns.rows_observing(&blocks[number].scope(), enough)
+            })?;
             (sample.block_moments(blocks, runtime)?, None)
         }
         Some(gaps) => {
-            if constraint.is_none() {
-                model.check_rows(|number, _| gaps.known[number].rows)?;
-            }
-            let climb = Climb::new(model, sample, &gaps, constraint, runtime)?;
-            let mut summit = climb.run(start, &companions, runtime)?;
+            model.check_rows(|number, _| gaps.known[number].rows)?;
+            let mut summit =
+                Climb::new(model, sample, &gaps, runtime)?.run(start, &companions, runtime)?;
             (std::mem::take(&mut summit.expectation.moments), Some(summit))
         }
     };
-    let fitted = constraint.map(|constraint| constraint(&moments, runtime)).transpose()?;
-    let fitted = fitted.as_deref().unwrap_or(&moments);
-    let mut fit = fit_blocks(&Gaussian, blocks, &model.with_prior(fitted), runtime)?;
+    let adjusted = model.adjust(&moments, runtime)?;
+    let mut fit = fit_blocks(&Gaussian, blocks, &adjusted.moments, runtime)?;
     if let Some(summit) = &summit {
         fit.log_likelihood = summit.expectation.log_likelihood;
     } else if model.ridge > 0.0 {
-        fit.log_likelihood = model.estimate(fitted, runtime)?.log_likelihood(blocks, &moments);
+        fit.log_likelihood =
+            model.estimate(&adjusted.moments, runtime)?.log_likelihood(blocks, &moments);
     }
     let (own_likelihood, own_dimension) = of_covariates(model, &moments[0], runtime)?;
     for (number, regression) in fit.estimates.iter_mut().enumerate() {
@@ -89,27 +81,19 @@ pub fn fit_normal(
         regressions: shifted.collect(),
         normal,
         log_likelihood: fit.log_likelihood - own_likelihood,
-        dimension: fit.dimension - own_dimension - unidentified(blocks, &companions).len() as f64,
-        iterations: summit.as_ref().map_or(0, |summit| summit.iterations),
-        converged: summit.as_ref().is_none_or(|summit| summit.converged),
+        dimension: fit.dimension
+            - own_dimension
+            - (model.pairs(false).count() + model.unidentified(&companions).len()) as f64,
+        iterations: summit.as_ref().map_or(adjusted.sweeps, |summit| summit.iterations),
+        converged: adjusted.converged && summit.as_ref().is_none_or(|summit| summit.converged),
         rivals: summit.iter().flat_map(|s| &s.rivals).map(|rival| rival - own_likelihood).collect(),
         companions,
     })
 }
 
-/// What EM must fill in, if anything. Under a constraint, all blocks must have the same rows.
-pub fn gaps_of(
-    blocks: &[Block],
-    sample: &Sample,
-    in_full: bool,
-    runtime: &Runtime,
-) -> Result<Option<Gaps>> {
-    let patterns = &sample.patterns;
-    if in_full {
-        let incomplete = patterns.weight_where(|observed| (1..patterns.size).contains(&observed));
-        return (incomplete > 0.0).then(|| Gaps::to_all(blocks, sample, runtime)).transpose();
-    }
-    let is_closed = Closures::new(blocks, patterns).are_trivial();
+/// What EM must fill in, if anything.
+pub fn gaps_of(blocks: &[Block], sample: &Sample, runtime: &Runtime) -> Result<Option<Gaps>> {
+    let is_closed = Closures::new(blocks, &sample.patterns).are_trivial();
     (!is_closed).then(|| Gaps::to_closures(blocks, sample, runtime)).transpose()
 }
 
@@ -120,18 +104,4 @@ fn of_covariates(model: &Model, first: &Moments, runtime: &Runtime) -> Result<(f
     }
     let block = &model.blocks[0];
     Ok((Gaussian.maximize(block, first, runtime)?.1, Gaussian.dimension(block)))
-}
-
-/// The pairs that have a parameter of their own, but that no row observes together.
-pub fn unidentified(blocks: &[Block], companions: &[FixedBitSet]) -> Vec<(usize, usize)> {
-    let mut pairs = Vec::new();
-    for block in blocks {
-        let order = block.order();
-        for (place, &v) in order.iter().enumerate().skip(block.parents.len()) {
-            pairs.extend(
-                order[..place].iter().filter(|&&w| !companions[v].contains(w)).map(|&w| (w, v)),
-            );
-        }
-    }
-    pairs
 }

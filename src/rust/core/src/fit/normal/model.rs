@@ -1,10 +1,15 @@
-//! What is fitted: blocks, covariates and a prior.
+//! What is fitted: blocks, any graphs within them, covariates and a prior.
 
+use super::gaps::Closures;
 use super::root::Root;
+use super::selection::Selection;
 use crate::data::{Moments, Patterns, Sample};
 use crate::random::Stream;
-use crate::structure::Lattice;
-use crate::{block, Block, Error, Result, Runtime};
+use crate::structure::orientation::orient;
+use crate::structure::pieces::{Piece, Split};
+use crate::structure::{GeneratingClass, Lattice};
+use crate::{block, sets, Block, Error, Result, Runtime};
+use fixedbitset::FixedBitSet;
 use std::borrow::Cow;
 
 /// Covariates are the first variables. They are always observed, and form a block that is a
@@ -17,6 +22,15 @@ pub struct Model {
     pub ridge: f64,
     /// `ridge` times the variance of each variable.
     prior_squares: Vec<f64>,
+    /// The graph of each block that is not saturated, by the block's number.
+    selections: Vec<(usize, Selection)>,
+}
+
+pub struct Adjusted<'a> {
+    pub moments: Cow<'a, [Moments]>,
+    /// Of the slowest block that has a graph.
+    pub sweeps: usize,
+    pub converged: bool,
 }
 
 impl Model {
@@ -33,25 +47,93 @@ impl Model {
             false => ridge * variance(moments),
         };
         let prior_squares = marginals.iter().enumerate().map(square).collect();
-        Ok(Self { blocks, covariates, ridge, prior_squares })
+        Ok(Self { blocks, covariates, ridge, prior_squares, selections: Vec::new() })
+    }
+
+    /// The model of a graph, whose cliques are the generators. Its blocks are its pieces, or an
+    /// order in which the `patterns` need no EM, if there is one.
+    pub fn of_graph(
+        class: &GeneratingClass,
+        patterns: Option<&Patterns>,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let plain = |blocks: Vec<Block>| Self {
+            blocks,
+            covariates: 0,
+            ridge: 0.0,
+            prior_squares: Vec::new(),
+            selections: Vec::new(),
+        };
+        if let Some(tree) = class.junction_tree() {
+            let incomplete =
+                patterns.filter(|&patterns| !Closures::new(&tree.blocks, patterns).are_trivial());
+            let order = incomplete
+                .map(|patterns| class.graph().map(|graph| orient(&graph, patterns.implications())));
+            return Ok(plain(order.transpose()?.flatten().unwrap_or(tree.blocks)));
+        }
+        let (graph, pieces) =
+            (class.graph()?, Split::of(class, &[], &vec![1.0; class.size], runtime)?.pieces);
+        let selection = |(number, piece): (usize, &Piece)| {
+            let widest = piece.generators.iter().max_by_key(|clique| clique.len())?;
+            (!piece.is_saturated())
+                .then(|| (number, Selection::new(&graph, &piece.block.scope(), widest.clone())))
+        };
+        let selections = pieces.iter().enumerate().filter_map(selection).collect();
+        Ok(Self { selections, ..plain(pieces.into_iter().map(|piece| piece.block).collect()) })
+    }
+
+    fn selection(&self, number: usize) -> Option<&Selection> {
+        let place = self.selections.binary_search_by_key(&number, |(own, _)| *own).ok()?;
+        Some(&self.selections[place].1)
+    }
+
+    /// The pairs in a block's scope, with at least one of its variables, that are `joined` or not.
+    pub fn pairs(&self, joined: bool) -> impl Iterator<Item = (usize, usize)> + '_ {
+        let blocks = self
+            .blocks
+            .iter()
+            .enumerate()
+            .filter(move |&(number, _)| joined || self.selection(number).is_some());
+        blocks.flat_map(move |(number, block)| {
+            let places = sets::positions(&block.order(), &block.scope());
+            let (order, selection) = (block.order(), self.selection(number));
+            let pairs = (block.parents.len()..order.len())
+                .flat_map(|own| (0..own).map(move |other| (other, own)));
+            let wanted = move |&(i, j): &(usize, usize)| {
+                selection.is_none_or(|s| s.joins(places[i], places[j])) == joined
+            };
+            pairs.filter(wanted).map(move |(i, j)| (order[i], order[j]))
+        })
+    }
+
+    /// The pairs that have a parameter of their own, but are not among each other's `companions`.
+    pub fn unidentified(&self, companions: &[FixedBitSet]) -> Vec<(usize, usize)> {
+        self.pairs(true).filter(|&(a, b)| !companions[a].contains(b)).collect()
     }
 
     pub fn size(&self) -> usize {
         block::size(&self.blocks)
     }
 
-    /// The moments with those of the imaginary cases.
-    pub fn with_prior<'a>(&self, moments: &'a [Moments]) -> Cow<'a, [Moments]> {
-        let mut moments = Cow::Borrowed(moments);
+    /// The moments to which saturated blocks are fitted: with those of the imaginary cases, and
+    /// with the covariances that a block's graph implies.
+    pub fn adjust<'a>(&self, moments: &'a [Moments], runtime: &Runtime) -> Result<Adjusted<'a>> {
+        let mut adjusted = Adjusted { moments: Cow::Borrowed(moments), sweeps: 0, converged: true };
         if self.ridge > 0.0 {
-            for Moments { variables, products, .. } in moments.to_mut() {
+            for Moments { variables, products, .. } in adjusted.moments.to_mut() {
                 variables
                     .iter()
                     .zip(1..)
                     .for_each(|(&v, i)| products[(i, i)] += self.prior_squares[v]);
             }
         }
-        moments
+        for (number, selection) in &self.selections {
+            let selected = selection.fit(&adjusted.moments[*number], runtime)?;
+            adjusted.moments.to_mut()[*number] = selected.moments;
+            adjusted.sweeps = adjusted.sweeps.max(selected.sweeps);
+            adjusted.converged &= selected.converged;
+        }
+        Ok(adjusted)
     }
 
     /// The divisor of a block's residual covariance, given the weight of its rows.
@@ -60,12 +142,14 @@ impl Model {
         weight + if is_covariates { 0.0 } else { self.ridge }
     }
 
-    /// The closed form, which is also the M-step.
+    /// The closed form from adjusted moments, which is also the M-step.
     pub fn estimate(&self, moments: &[Moments], runtime: &Runtime) -> Result<Root> {
         let cases = |number: usize| self.cases(number, moments[number].weight());
-        Root::estimate(&self.blocks, &self.with_prior(moments), cases, runtime)
+        Root::estimate(&self.blocks, moments, cases, runtime)
     }
 
+    /// A draw from the posterior given complete data. Where a block has a graph, the draw for the
+    /// saturated block is projected onto it.
     pub fn draw(
         &self,
         moments: &[Moments],
@@ -73,7 +157,20 @@ impl Model {
         runtime: &Runtime,
     ) -> Result<Root> {
         let cases = |number: usize| self.cases(number, moments[number].weight());
-        Root::draw(&self.blocks, &self.with_prior(moments), cases, stream, runtime)
+        let root = Root::draw(
+            &self.blocks,
+            &self.adjust(moments, runtime)?.moments,
+            cases,
+            stream,
+            runtime,
+        )?;
+        if self.selections.is_empty() {
+            return Ok(root);
+        }
+        let drawn = root
+            .distribution(&self.blocks, runtime)?
+            .block_moments(&self.blocks, &vec![0.0; self.size()]);
+        Root::matching(&self.blocks, &self.adjust(&drawn, runtime)?.moments, runtime)
     }
 
     /// The logarithm of the prior density, up to a constant.
@@ -96,10 +193,13 @@ impl Model {
     /// so does each scope that holds it, and the last to lack them is maximal.
     pub fn check_rows(&self, rows_of: impl Fn(usize, usize) -> usize) -> Result<()> {
         for (number, block) in self.blocks.iter().enumerate().rev().filter(|_| self.ridge == 0.0) {
-            let needed = block.variables.len() + block.parents.len() + 1;
+            let set = self
+                .selection(number)
+                .map_or_else(|| block.scope(), |selection| selection.widest.clone());
+            let needed = set.len() + 1;
             let rows = rows_of(number, needed);
             if rows < needed {
-                return Err(Error::TooFewRows { set: block.scope(), rows, needed });
+                return Err(Error::TooFewRows { set, rows, needed });
             }
         }
         Ok(())

@@ -5,9 +5,10 @@
 //! of the model, so they are what EM extrapolates and what the information is taken about.
 
 use super::conditional::Precision;
+use super::Normal;
 use crate::data::moments::places;
 use crate::data::Moments;
-use crate::family::{gaussian, Family, Gaussian};
+use crate::family::{gaussian, Family, Gaussian, Regression};
 use crate::linalg::Matrix;
 use crate::random::Stream;
 use crate::{Block, Result, Runtime};
@@ -64,6 +65,15 @@ impl Root {
         (0..blocks.len()).map(draw_block).collect::<Result<_>>().map(Self)
     }
 
+    /// The mean and covariance.
+    pub fn distribution(&self, blocks: &[Block], runtime: &Runtime) -> Result<Normal> {
+        Normal::from_regressions(
+            blocks,
+            &self.0.iter().map(regression).collect::<Vec<_>>(),
+            runtime,
+        )
+    }
+
     /// The log-likelihood of complete data with these moments.
     pub fn log_likelihood(&self, blocks: &[Block], moments: &[Moments]) -> f64 {
         let of_block = |((columns, block), moments): ((&Matrix, &Block), &Moments)| {
@@ -91,6 +101,22 @@ impl Root {
         let all = |count: usize| (0..count).collect::<Vec<usize>>();
         self.precision(blocks, &all(blocks.len()), &all(crate::block::size(blocks)))
     }
+}
+
+/// The inverse of the columns' rows for the block itself, which turns standard normal rows into
+/// residuals.
+pub fn spread(columns: &Matrix) -> Matrix {
+    let mut inverse = Matrix::identity(columns.ncols(), columns.ncols());
+    columns
+        .rows_range(columns.nrows() - columns.ncols()..)
+        .solve_upper_triangular_unchecked_mut(&mut inverse);
+    inverse
+}
+
+fn regression(columns: &Matrix) -> Regression {
+    let spread = spread(columns);
+    let coefficients = -columns.rows_range(..columns.nrows() - columns.ncols()) * &spread;
+    Regression { coefficients, covariance: spread.transpose() * spread, weight: 1.0 }
 }
 
 /// The root of a χ² draw, on at least one degree of freedom.

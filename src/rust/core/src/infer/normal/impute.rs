@@ -33,11 +33,11 @@ pub fn impute(
             Ok(rows.fill(&precision, Wanted::Draws(&mut stream), runtime)?.values)
         })
     };
-    let Some(gaps) = gaps_of(blocks, sample, false, runtime)? else {
+    let Some(gaps) = gaps_of(blocks, sample, runtime)? else {
         let moments = sample.block_moments(blocks, runtime)?;
         return fill(&|stream| model.draw(&moments, stream, runtime));
     };
-    let climb = Climb::new(model, sample, &gaps, None, runtime)?;
+    let climb = Climb::new(model, sample, &gaps, runtime)?;
     let estimate = root_of(normal, blocks, &sample.shift, runtime)?;
     // A chain from the mode lacks a share ρ^(2 steps) of the posterior variance: here under e⁻⁶.
     let steps =

@@ -10,12 +10,11 @@ use super::root_of;
 use crate::data::moments::places;
 use crate::data::{Moments, Sample};
 use crate::family::gaussian;
-use crate::fit::normal::climb::Constraint;
 use crate::fit::normal::completion::expect;
 use crate::fit::normal::gaps::{Closures, Gaps};
-use crate::fit::normal::{unidentified, Model, Normal};
+use crate::fit::normal::{Model, Normal};
 use crate::limits::{self, Limit};
-use crate::linalg::{Cholesky, Matrix};
+use crate::linalg::{products_of_panels, Cholesky, Matrix};
 use crate::runtime::pieces;
 use crate::{Block, Error, Result, Runtime};
 use std::f64::consts::FRAC_1_SQRT_2;
@@ -53,35 +52,27 @@ impl Information {
         model: &Model,
         normal: &Normal,
         sample: &Sample,
-        constraint: Option<Constraint>,
         runtime: &Runtime,
     ) -> Result<Self> {
         let (blocks, patterns) = (&model.blocks, &sample.patterns);
-        if constraint.is_none() && Closures::new(blocks, patterns).are_trivial() {
+        if Closures::new(blocks, patterns).are_trivial() {
             let moments = sample.block_moments(blocks, runtime)?;
             return Self::new(
                 blocks,
                 normal,
                 &sample.shift,
-                &model.with_prior(&moments),
+                &model.adjust(&moments, runtime)?.moments,
                 |_| false,
                 runtime,
             );
         }
-        let is_filled = |v: usize| {
-            (0..patterns.count())
-                .any(|p| patterns.observed_count(p) > 0 && !patterns.observes(p, v))
-        };
-        let filled: Vec<bool> =
-            std::iter::once(false).chain((0..patterns.size).map(is_filled)).collect();
+        let mut filled = vec![false; patterns.size + 1];
+        patterns.incomplete_variables().into_iter().for_each(|v| filled[v + 1] = true);
         let root = root_of(normal, blocks, &sample.shift, runtime)?;
         let gaps = Gaps::to_all(blocks, sample, runtime)?;
-        let mut moments = expect(blocks, &gaps, &root, runtime)?.moments;
-        // The Hessian of the Lagrangian has the fitted moments in place of the expected ones.
-        if let Some(constraint) = constraint {
-            moments = constraint(&moments, runtime)?;
-        }
-        let moments = model.with_prior(&moments);
+        let moments = expect(blocks, &gaps, &root, runtime)?.moments;
+        // Under a graph, the Hessian of the Lagrangian has the fitted moments in place of these.
+        let moments = model.adjust(&moments, runtime)?.moments;
         let is_coupled = |column: &RootColumn| column.places.iter().any(|&place| filled[place]);
         let mut information =
             Self::new(blocks, normal, &sample.shift, &moments, is_coupled, runtime)?;
@@ -96,7 +87,7 @@ impl Information {
             parts.pin(
                 &coupled,
                 &all,
-                &unidentified(blocks, &patterns.companions()),
+                &model.unidentified(&patterns.companions()),
                 moments[0].weight(),
             );
             information.coupled = Some(parts.factor(runtime)?);
@@ -174,23 +165,7 @@ impl Information {
         let count = quantities.terms.len();
         limits::MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
         limits::afford::<f64>(count * (3 * count + self.parameters()))?;
-        let panels = self.panels(quantities, |panel| panel, runtime)?;
-        let strips = runtime.map(
-            (0..panels.len()).rev(),
-            (count * count * self.parameters()) as f64,
-            |j| {
-                let right = panels[j].transpose();
-                Ok((j, panels[..=j].iter().map(|left| left * &right).collect::<Vec<Matrix>>()))
-            },
-        )?;
-        let mut covariance = Matrix::zeros(count, count);
-        for (j, tiles) in strips {
-            for (i, tile) in tiles.iter().enumerate() {
-                covariance.view_mut((i * PANEL, j * PANEL), tile.shape()).copy_from(tile);
-            }
-        }
-        covariance.fill_lower_triangle_with_upper_triangle();
-        Ok(covariance)
+        products_of_panels(&self.panels(quantities, |panel| panel.transpose(), runtime)?, runtime)
     }
 
     fn parameters(&self) -> usize {

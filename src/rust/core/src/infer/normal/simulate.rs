@@ -1,6 +1,6 @@
 //! New cases, drawn block by block.
 
-use crate::fit::normal::root::Root;
+use crate::fit::normal::root::{spread, Root};
 use crate::linalg::Matrix;
 use crate::random::Seed;
 use crate::runtime::pieces;
@@ -22,6 +22,7 @@ pub fn simulate(
 ) -> Result<Vec<Vec<f64>>> {
     let (rows, size) = (given.nrows(), block::size(blocks));
     limits::afford::<f64>(3 * rows * size)?;
+    let spreads: Vec<Matrix> = root.0.iter().map(spread).collect();
     let chunks = runtime.map(
         pieces(0..rows, CHUNK_ROWS).enumerate(),
         10.0 * (rows * size) as f64,
@@ -31,16 +32,15 @@ pub fn simulate(
             for (v, column) in given.rows_range(range).column_iter().enumerate() {
                 cases.set_column(v, &column.add_scalar(-shift[v]));
             }
-            for (block, columns) in blocks.iter().zip(&root.0).skip(usize::from(given.ncols() > 0))
+            for ((block, columns), spread) in
+                blocks.iter().zip(&root.0).zip(&spreads).skip(usize::from(given.ncols() > 0))
             {
                 let (parents, own) = (block.parents.len() + 1, block.variables.len());
                 let mut values =
                     Matrix::from_fn(cases.nrows(), own, |_, _| stream.sample(StandardNormal));
                 values -= cases.select_columns(&block.parents).insert_column(0, 1.0)
                     * columns.rows(0, parents);
-                let mut inverse = Matrix::identity(own, own);
-                columns.rows(parents, own).solve_upper_triangular_unchecked_mut(&mut inverse);
-                let values = values * inverse;
+                let values = values * spread;
                 block
                     .variables
                     .iter()

@@ -1,0 +1,180 @@
+//! Data with both kinds of variable, and their moments within cells.
+
+use super::counts::locate;
+use super::{Cases, Column, Factor, Numeric, Shape, Table};
+use crate::limits::{self, TABLE_CELLS};
+use crate::linalg::lanes::padded;
+use crate::linalg::{add_cross_products, Matrix};
+use crate::runtime::pieces;
+use crate::sets::VarSet;
+use crate::{Error, Result, Runtime};
+use std::ops::Range;
+
+const CHUNK_ROWS: usize = 2048;
+
+#[derive(Clone, Copy)]
+pub enum Variable<'a> {
+    Discrete(Factor<'a>),
+    Continuous(Numeric<'a>),
+}
+
+impl<'a> Variable<'a> {
+    pub fn factor(&self) -> Option<Factor<'a>> {
+        match *self {
+            Self::Discrete(factor) => Some(factor),
+            Self::Continuous(_) => None,
+        }
+    }
+
+    pub fn numeric(&self) -> Option<Numeric<'a>> {
+        match *self {
+            Self::Discrete(_) => None,
+            Self::Continuous(values) => Some(values),
+        }
+    }
+
+    /// The number of levels, which is 0 for a continuous variable.
+    pub fn levels(&self) -> usize {
+        self.factor().map_or(0, |factor| factor.levels)
+    }
+}
+
+impl Column for Variable<'_> {
+    fn rows(&self) -> usize {
+        match self {
+            Self::Discrete(factor) => factor.rows(),
+            Self::Continuous(values) => values.rows(),
+        }
+    }
+
+    fn mark_observed(&self, rows: Range<usize>, bit: u64, masks: &mut [u64]) {
+        match self {
+            Self::Discrete(factor) => factor.mark_observed(rows, bit, masks),
+            Self::Continuous(values) => values.mark_observed(rows, bit, masks),
+        }
+    }
+}
+
+/// The sufficient statistic of a set of variables, over the rows that observe them all.
+pub struct CellMoments {
+    /// Over the discrete variables.
+    pub counts: Table,
+    pub continuous: VarSet,
+    /// A row for each cell, and a column for each continuous variable. NaN in an empty cell.
+    pub means: Matrix,
+    /// The cross-products about those means.
+    pub within: Matrix,
+    pub rows: usize,
+}
+
+impl CellMoments {
+    /// Two passes, the second about the means of the first, so that neither an offset nor cells
+    /// that lie far apart cost digits.
+    pub fn of(cases: &Cases<Variable>, set: &[usize], runtime: &Runtime) -> Result<Self> {
+        let (discrete, continuous): (VarSet, VarSet) =
+            set.iter().partition(|&&v| cases.columns[v].factor().is_some());
+        let factors: Vec<Factor> =
+            discrete.iter().filter_map(|&v| cases.columns[v].factor()).collect();
+        let numbers: Vec<Numeric> =
+            continuous.iter().filter_map(|&v| cases.columns[v].numeric()).collect();
+        let levels: Vec<usize> = factors.iter().map(|factor| factor.levels).collect();
+        TABLE_CELLS.check(
+            levels.iter().map(|&l| l as f64).product::<f64>() * numbers.len().max(1) as f64,
+            set,
+        )?;
+        let local = Shape { variables: (0..levels.len()).collect(), levels: levels.clone() };
+        let cells = local.cells();
+        limits::afford::<f64>(2 * cells * numbers.len())?;
+        let mut counts = Table::filled(Shape { variables: discrete, levels }, 0.0)?;
+        let (mut places, mut rows): (Vec<u32>, Vec<u32>) = (Vec::new(), Vec::new());
+        // Gives `visit` the rows of each chunk that count, with their cells.
+        let mut scan = |visit: &mut dyn FnMut(&[u32], &[u32])| {
+            pieces(0..cases.rows, CHUNK_ROWS).try_for_each(|chunk| {
+                locate(&factors, chunk.clone(), &local, &mut places);
+                for values in &numbers {
+                    let lacking = places
+                        .iter_mut()
+                        .zip(chunk.clone())
+                        .filter(|(_, row)| values.value(*row).is_nan());
+                    lacking.for_each(|(place, _)| *place = cells as u32);
+                }
+                let counts = |&row: &usize| {
+                    (places[row - chunk.start] as usize) < cells && cases.weight(row) > 0.0
+                };
+                rows.clear();
+                rows.extend(chunk.clone().filter(counts).map(|row| row as u32));
+                if rows.len() < places.len() {
+                    places = rows.iter().map(|&row| places[row as usize - chunk.start]).collect();
+                }
+                visit(&rows, &places);
+                runtime.check()
+            })
+        };
+        let (mut means, mut used) = (Matrix::zeros(cells, numbers.len()), 0);
+        let (mut origin, mut buffer): (Vec<f64>, Vec<f64>) = (Vec::new(), Vec::new());
+        scan(&mut |rows, places| {
+            if let Some(&first) = rows.first().filter(|_| used == 0) {
+                origin = numbers.iter().map(|values| values.value(first as usize)).collect();
+            }
+            used += rows.len();
+            let weighted = || {
+                rows.iter().zip(places).map(|(&row, &place)| {
+                    (row as usize, place as usize, cases.weight(row as usize))
+                })
+            };
+            weighted().for_each(|(_, place, weight)| counts.cells[place] += weight);
+            for ((values, origin), sums) in
+                numbers.iter().zip(&origin).zip(means.as_mut_slice().chunks_mut(cells))
+            {
+                weighted().for_each(|(row, place, weight)| {
+                    sums[place] += weight * (values.value(row) - origin)
+                });
+            }
+        })?;
+        means.row_iter_mut().zip(&counts.cells).for_each(|(mut sums, count)| sums /= *count);
+        let mut within = Matrix::zeros(numbers.len(), numbers.len());
+        if !numbers.is_empty() && used > 0 {
+            scan(&mut |rows, places| {
+                let length = padded(rows.len().max(1));
+                buffer.clear();
+                buffer.resize(length * numbers.len(), 0.0);
+                for (j, column) in buffer.chunks_exact_mut(length).enumerate() {
+                    numbers[j].gather(rows, origin[j], column);
+                    let centres = &means.as_slice()[j * cells..][..cells];
+                    column
+                        .iter_mut()
+                        .zip(places)
+                        .for_each(|(value, &place)| *value -= centres[place as usize]);
+                    if let Some(weights) = cases.weights {
+                        column
+                            .iter_mut()
+                            .zip(rows)
+                            .for_each(|(value, &row)| *value *= weights[row as usize].sqrt());
+                    }
+                }
+                add_cross_products(&buffer, &mut within);
+            })?;
+        }
+        let variables: VarSet = (0..numbers.len())
+            .filter(|&j| !within[(j, j)].is_finite())
+            .map(|j| continuous[j])
+            .collect();
+        if !variables.is_empty() {
+            return Err(Error::Infinite { variables });
+        }
+        for (j, (mut column, origin)) in means.column_iter_mut().zip(&origin).enumerate() {
+            // What is left of a variable that is constant within each cell is rounding.
+            let between: f64 = column
+                .iter()
+                .zip(&counts.cells)
+                .filter(|(_, &n)| n > 0.0)
+                .map(|(mean, n)| n * mean * mean)
+                .sum();
+            if within[(j, j)] <= 1e-24 * between {
+                within[(j, j)] = 0.0;
+            }
+            column.add_scalar_mut(*origin);
+        }
+        Ok(Self { counts, continuous, means, within, rows: used })
+    }
+}

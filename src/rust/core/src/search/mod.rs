@@ -1,0 +1,130 @@
+//! The search for a decomposable model, for categorical, normal and mixed data alike.
+//!
+//! A decomposable model's log-likelihood is a sum over its cliques less one over its separators.
+//! So an edge between a and b, whose common neighbours are S, is worth
+//! ℓ(Sab) − ℓ(Sa) − ℓ(Sb) + ℓ(S), whatever the rest of the graph is.
+
+mod bridges;
+mod climber;
+mod escape;
+mod exact;
+mod graph;
+pub mod incomplete;
+pub mod margins;
+mod queue;
+mod route;
+mod scores;
+
+pub use margins::Margins;
+
+use crate::sets::VarSet;
+use crate::{Result, Runtime};
+use climber::Climber;
+use graph::ChordalGraph;
+use rustc_hash::FxHashSet;
+use scores::Scores;
+
+/// Two variables, the smaller first.
+pub type Pair = (usize, usize);
+
+pub fn pair(a: usize, b: usize) -> Pair {
+    (a.min(b), a.max(b))
+}
+
+pub enum Penalty {
+    /// What a parameter adds to −2 log-likelihood: 2 for AIC, log n for BIC.
+    PerParameter(f64),
+    /// The critical value of G² on 1, 2, ... degrees of freedom.
+    Significance(Vec<f64>),
+}
+
+impl Penalty {
+    /// The G² at which an edge with so many parameters breaks even.
+    fn price(&self, df: f64) -> f64 {
+        match self {
+            Self::PerParameter(each) => each * df,
+            Self::Significance(_) if df < 1.0 => 0.0,
+            Self::Significance(critical) => {
+                // Past the table, the excess over the mean grows no faster than the root of the df.
+                let known = df.min(critical.len() as f64);
+                df + (critical[known as usize - 1] - known) * (df / known).sqrt()
+            }
+        }
+    }
+}
+
+pub struct Settings {
+    pub penalty: Penalty,
+    /// The cliques of a decomposable model with every required edge and no forbidden one.
+    pub start: Vec<VarSet>,
+    /// The pairs that stay as they are in the start.
+    pub fixed: FxHashSet<Pair>,
+    /// The most variables in a clique.
+    pub largest: usize,
+}
+
+/// The likelihood ratio test of one edge, given the common neighbours of its ends.
+#[derive(Clone, Copy, Debug)]
+pub struct Test {
+    pub statistic: f64,
+    pub df: f64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Move {
+    pub pair: Pair,
+    pub adds: bool,
+    pub test: Test,
+}
+
+pub struct Found {
+    pub cliques: Vec<VarSet>,
+    /// From the start to the model found, through decomposable models only.
+    pub path: Vec<Move>,
+    /// The least G² of each edge, over the cliques that hold it.
+    pub strengths: Vec<(Pair, f64)>,
+    /// Whether no decomposable model is better.
+    pub is_exact: bool,
+}
+
+/// The best model that the search finds for complete data.
+pub fn search(margins: &Margins, settings: &Settings, runtime: &Runtime) -> Result<Found> {
+    let mut scores = Scores::new(margins, runtime);
+    let start = ChordalGraph::new(&margins.discrete(), &settings.start);
+    if let Some(best) = exact::best_graph(&start, &mut scores, settings)? {
+        let path = route::between(start, &best, &mut scores)?;
+        return Found::at(&best, path, true, &mut scores);
+    }
+    let mut climber = Climber::new(start, scores, settings)?;
+    climber.climb()?;
+    // Kruskal's order has already given the best forest, and tests add up to no criterion.
+    if settings.largest > 2 && matches!(settings.penalty, Penalty::PerParameter(_)) {
+        escape::escape(&mut climber)?;
+    }
+    let Climber { graph, path, mut scores, .. } = climber;
+    Found::at(&graph, path, false, &mut scores)
+}
+
+impl Found {
+    fn at(
+        graph: &ChordalGraph,
+        path: Vec<Move>,
+        is_exact: bool,
+        scores: &mut Scores,
+    ) -> Result<Self> {
+        let cliques = graph.cliques(scores.runtime)?;
+        let mut requests: Vec<(Pair, VarSet)> = Vec::new();
+        for clique in &cliques {
+            for (i, &a) in clique.iter().enumerate() {
+                let given = |&b: &usize| ((a, b), crate::sets::difference(clique, &[a, b]));
+                requests.extend(clique[i + 1..].iter().map(given));
+            }
+        }
+        let statistics = scores.tests(&requests)?.into_iter().map(|test| test.statistic);
+        let mut strengths: Vec<(Pair, f64)> =
+            requests.iter().map(|(pair, _)| *pair).zip(statistics).collect();
+        strengths.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));
+        strengths.dedup_by_key(|(pair, _)| *pair);
+        Ok(Self { cliques, path, strengths, is_exact })
+    }
+}
