@@ -1,20 +1,28 @@
 #' Fit a decomposable model in closed form
 #'
-#' The maximum likelihood estimate of a decomposable model is the product of its cliques' margins
-#' divided by the product of its separators' margins, with 0/0 = 0. The margins are counted in one
-#' pass. The full table is never built, so the number of variables is no obstacle.
+#' A decomposable model's likelihood factors into a saturated model for each clique, given its
+#' separator, and so its estimate is explicit.
 #'
-#' The residual degrees of freedom are adjusted for zeros: they are the number of cells with a
-#' positive fit, less the rank of the design on those cells.
+#' For categorical data, it is the product of the cliques' margins divided by the product of the
+#' separators' margins, with 0/0 = 0. The margins are counted in one pass. The full table is never
+#' built, so the number of variables is no obstacle. The residual degrees of freedom are adjusted
+#' for zeros: they are the cells with a positive fit, less the rank of the design on those cells.
+#'
+#' For normal data, the model says that the concentration matrix is 0 wherever the graph has no
+#' edge, and only the graph matters.
+#'
+#' For mixed data, factors, strings and logicals are discrete, and numbers are continuous. No path
+#' may link two discrete variables that are not joined through continuous ones alone. Incomplete
+#' rows count if they leave a closed form; otherwise they are an error.
 #'
 #' @inheritSection hierarchical_mle Incomplete rows
 #' @inheritParams model_graph
 #' @inheritParams closedform_data
 #' @param data A table, or a data frame of cases or of counts: see [closedform_data].
-#' @param family The kind of data.
-#' @return A fit: see [closedform_categorical] and [closedform_fit] for its methods. Any model
-#'   that is not decomposable is an error, which names a chordless cycle or a clique that is no
-#'   generator. [hierarchical_mle()] fits those.
+#' @param family `"categorical"`, `"gaussian"` or `"mixed"`. It is never guessed.
+#' @return A fit: see [closedform_categorical], [closedform_gaussian] or [closedform_mixed] for its
+#'   methods. Any model that is not decomposable is an error, which names a chordless cycle, a
+#'   clique that is no generator, or a forbidden path. [hierarchical_mle()] fits the first two.
 #' @references Lauritzen, S. L. (1996). *Graphical Models*. Oxford University Press.
 #' @examples
 #' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
@@ -26,13 +34,40 @@
 #'
 #' # Rows with missing values count.
 #' decomposable_mle(~ Month * High, transform(airquality, High = Ozone > 60))
+#'
+#' decomposable_mle(~ mpg * wt * hp + hp * qsec * wt, mtcars, family = "gaussian")
+#' decomposable_mle(~ supp * len + len * dose, ToothGrowth, family = "mixed")
 #' @export
 decomposable_mle <- function(model, data, family = "categorical", weights = NULL,
                              na.action = NULL) {
-  family <- match_choice(family, "categorical")
+  family <- match_choice(family, families)
   source <- open_data(data, family, substitute(weights), parent.frame(), formula_counts(model))
   graph <- as_model(model, source$variables)
-  fit_decomposable_table(graph, source, named_variables(model, graph), na.action, match.call())
+  if (family == "gaussian") {
+    graph <- graphical_closure(graph)
+    decomposition(graph)
+  }
+  named <- named_variables(model, graph)
+  data <- family_data(family, source, graph$variables, named, na.action, graph$generators)
+  fit_decomposable(family, graph, data, match.call())
+}
+
+families <- c("categorical", "gaussian", "mixed")
+
+family_data <- function(family, source, variables, named, na.action, sets = NULL) {
+  switch(family,
+    categorical = categorical_data(source, variables, named, na.action, sets),
+    gaussian = numeric_data(source, variables, named, na.action),
+    mixed = mixed_data(source, variables, named, na.action)
+  )
+}
+
+fit_decomposable <- function(family, model, data, call) {
+  switch(family,
+    categorical = fit_decomposable_table(model, data, call),
+    gaussian = fit_normal_graph(model, data, call),
+    mixed = fit_mixed(model, data, call)
+  )
 }
 
 # The variables that the user asked for one by one, and not as `.`.
@@ -41,8 +76,7 @@ named_variables <- function(model, graph) {
   if (any(names == ".")) names else graph$variables
 }
 
-fit_decomposable_table <- function(model, source, named, na.action, call) {
-  data <- categorical_data(source, model$variables, named, na.action, sets = model$generators)
+fit_decomposable_table <- function(model, data, call) {
   class <- encode_model(model)
   fields <- rust(wrap__fit_decomposable_table, class, data, variables = data$variables)
   new_categorical_fit(c(list(model = model), fields), data, call)

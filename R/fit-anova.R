@@ -47,7 +47,8 @@ anova_against_saturated <- function(fit) {
   if (is.null(statistic)) {
     bad_input("This fit has no saturated model to be compared with. Give two or more fits.")
   }
-  p_value <- if (is_sparse(fit, df)) NA else chi_squared_p(statistic, df)
+  is_table <- inherits(fit, "closedform_categorical")
+  p_value <- if (is_table && has_sparse_table(fit)) NA else chi_squared_p(statistic, df)
   likelihood_table(
     c(fit$df, NA), fit$loglik + c(0, statistic / 2), c(NA, df), c(NA, statistic), c(NA, p_value),
     c(describe_fit(fit), "saturated"), if (is.na(p_value)) paste("No test:", sparse_fault)
@@ -74,7 +75,8 @@ describe_fit <- function(fit) {
 
 sparse_fault <- "the table is too sparse for the chi-squared approximation."
 
-is_sparse <- function(fit, df) inherits(fit, "closedform_categorical") && df > max(fit$nobs, 0)
+# Between two models the cells of the full table do not matter, but the df of their test do.
+is_sparse <- function(fit, df) inherits(fit, "closedform_categorical") && df > fit$nobs
 
 compare_fits <- function(first, second) {
   if (!same_data(first, second)) {
@@ -93,13 +95,27 @@ compare_fits <- function(first, second) {
   c(step, p_value = chi_squared_p(abs(step$statistic), abs(step$df)))
 }
 
-# The difference of the df adjusted for zeros, as long as both are small enough to be exact.
+# Between tables, these are adjusted for zeros as in `drop1()`: one edge between closed forms has
+# the df of its clique's table.
 df_between <- function(first, second) {
-  residual <- c(first[["df_residual"]], second[["df_residual"]])
-  if (length(residual) == 2L && isTRUE(all(residual < 2^50))) {
-    return(residual[1L] - residual[2L])
+  if (!inherits(first, "closedform_categorical")) {
+    return((second[["rank"]] %||% second$df) - (first[["rank"]] %||% first$df))
   }
-  (second[["rank"]] %||% second$df) - (first[["rank"]] %||% first$df)
+  if (first$df > second$df) {
+    return(-df_between(second, first))
+  }
+  if (has_margin_formula(first) && has_margin_formula(second)) {
+    keys <- function(model) {
+      edges <- model_edges(new_model_graph(second$variables, model$generators))
+      (edges[, 1L] - 1) * length(second$variables) + edges[, 2L]
+    }
+    added <- which(!keys(second$model) %in% keys(first$model))
+    if (length(added) == 1L && is_nested(first, second)) {
+      edge <- second$variables[model_edges(second$model)[added, ]]
+      return(edge_tests(second, list(edge), as_edge = TRUE)[, 2L])
+    }
+  }
+  compare_nested(first, second)[2L]
 }
 
 same_data <- function(first, second) {
@@ -114,9 +130,7 @@ same_data <- function(first, second) {
     return(same_counts(first, second))
   }
   shared <- intersect(first$data$variables, second$data$variables)
-  values <- function(data) {
-    list(lapply(match(shared, data$variables), numeric_column, data = data), data$weights)
-  }
+  values <- function(data) list(mixed_frame(data)[shared], data$weights)
   has_rows(first$data) && has_rows(second$data) &&
     isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
 }

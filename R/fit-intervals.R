@@ -1,9 +1,9 @@
 #' Confidence intervals and tidy summaries of a fit
 #'
 #' `confint()` gives Wald intervals from the observed information. Those for variances are taken on
-#' the log scale, and those for correlations on Fisher's scale. `tidy()` has a row for each
-#' coefficient and `glance()` one for the whole fit; `augment()` is documented with each kind of
-#' fit's `predict()`.
+#' the log scale, for correlations on Fisher's, and for probabilities on the logit. `tidy()` has a
+#' row for each coefficient and `glance()` one for the whole fit. `augment()` is documented with
+#' each kind of fit's `predict()`.
 #'
 #' @param object,x A fit.
 #' @param parm The coefficients wanted, by name or number.
@@ -31,7 +31,7 @@ generics::glance
 #' @export
 generics::augment
 
-# Named like `coef()`. The attribute `scale` may mark some as "log" or "fisher".
+# Named like `coef()`. The attribute `scale` may mark some as "log", "fisher" or "logit".
 standard_errors <- function(fit, ...) UseMethod("standard_errors")
 
 #' @export
@@ -46,6 +46,9 @@ wald_intervals <- function(estimate, se, level) {
   fisher <- which(attr(se, "scale") == "fisher")
   r <- estimate[fisher]
   limits[fisher, ] <- tanh(atanh(r) + reach[fisher, ] / (1 - r^2))
+  logit <- which(attr(se, "scale") == "logit" & se > 0)
+  p <- estimate[logit]
+  limits[logit, ] <- plogis(qlogis(p) + reach[logit, ] / (p * (1 - p)))
   labels <- paste(format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
   `dimnames<-`(limits, list(names(estimate), labels))
 }

@@ -11,6 +11,7 @@
 #'   * `"mean"`: the means or, with covariates, their coefficients, named as in `y:arm`;
 #'   * `"cov"`: variances and covariances, named `var(x)` and `cov(x,y)`;
 #'   * `"cor"`: correlations, named `cor(x,y)`;
+#'   * `"pcor"`: the partial correlations of a graph's edges, named `pcor(x,y)`;
 #'   * `"blocks"`: the K-parameters. A block's regression is named `y~1` and `y~x`, and its residual
 #'     covariance `y~~y` and `y~~z`.
 #' @param ... Not used.
@@ -70,7 +71,10 @@ gaussian_targets <- function(fit, type) {
   given <- seq_len(fit$joint$covariates)
   own <- setdiff(seq_along(fit$data$variables), given)
   of_type <- function(type) {
-    type <- match_choice(type, c("mean", "cov", "cor", "blocks"))
+    type <- match_choice(type, c("mean", "cov", "cor", "pcor", "blocks"))
+    if (type == "pcor") {
+      return(edge_targets(fit))
+    }
     if (type == "mean") {
       label <- function(y, x) if (length(given)) paste0(y, ":", ifelse(is.na(x), "(Intercept)", x)) else y
       return(list(regression_target(fit, own, given, label)))

@@ -24,6 +24,10 @@ NULL
 cat_gaussian <- function(fit) {
   if (isTRUE(check_fit(fit)$unrestricted)) {
     cat_heading(fit, "Unrestricted model", "normal")
+  } else if (!is.null(fit[["model"]])) {
+    cat_heading(fit, if (is_decomposable(fit$model)) "Decomposable model" else "Graphical model", "normal")
+    cat_field("Model: ", format_generators(fit$model), separator = "")
+    cat("\n")
   } else {
     cat_heading(fit, "LCI model", "normal")
     cat_lattice(fit$lattice)
@@ -34,6 +38,9 @@ cat_gaussian <- function(fit) {
 
 cat_method <- function(fit) {
   cat("\n")
+  if (!is.null(fit[["model"]])) {
+    cat_saturated_test(fit)
+  }
   cat_criteria(fit)
   cat_text(
     if (fit$iterations == 0L) "Closed form" else count_of(fit$iterations, "iteration"),

@@ -107,12 +107,16 @@ check_near_misses <- function(absent, unused) {
   }
 }
 
+check_simulation <- function(nsim, size) {
+  check_count(nsim, 0)
+  check_limit(as.double(nsim) * size, 1e9, "The simulation is too large", "values", "Lower `nsim`.")
+}
+
 #' @rdname predict.closedform_gaussian
 #' @export
 simulate.closedform_gaussian <- function(object, nsim = 1, seed = NULL, newdata = NULL, ...) {
   variables <- check_fit(object)$data$variables
-  check_count(nsim, 0)
-  check_limit(nsim * length(variables), 1e9, "The simulation is too large", "values", "Lower `nsim`.")
+  check_simulation(nsim, length(variables))
   warn_unidentified(object$unidentified, variables, "Their simulated covariance is arbitrary.")
   given <- matrix(0, nsim, 0L)
   frame <- NULL

@@ -6,6 +6,10 @@
 #' model's tree width and not the size of the table: a cycle of hundreds of variables is quick. A
 #' model whose junction tree would be too large is refused at once.
 #'
+#' For normal data, it fits any graph: the concentration matrix is 0 where there is no edge. The
+#' graph is split in the same way, and each piece that is not complete takes repeated regressions
+#' of each variable on its neighbours. The estimate can exist with fewer rows than variables.
+#'
 #' @section Zeros:
 #' The result is the *extended* maximum likelihood estimate, which always exists. A cell has a fit
 #' of 0 if it is a structural zero, if it lies in an empty margin, or if the estimate is on the
@@ -20,20 +24,21 @@
 #' The likelihood of what was observed is maximized, which is valid when values are missing at
 #' random. For a decomposable model this has a closed form if the variables can be so ordered that
 #' a row which observes one also observes its earlier neighbours, as with dropout along a chain.
-#' Otherwise EM runs on the junction tree.
+#' Otherwise EM runs on the junction tree or, for normal data, as in [mvn_mle()].
 #'
-#' That likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
+#' A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
 #' and from more if they disagree. The best result is returned, with a warning of class
 #' `closedform_multiple_maxima` if another maximum was found, or `closedform_not_identified` if the
 #' data leave some probabilities undetermined. The starts do not use R's random numbers.
 #'
 #' @inheritParams decomposable_mle
+#' @param family `"categorical"` or `"gaussian"`. It is never guessed.
 #' @param structural_zeros The cells that are impossible. Either a logical array like the table,
 #'   `TRUE` at those cells, or a data frame with a row for each impossible combination of levels.
 #'   Either may have only some of the variables, and `NA` in a data frame stands for every level.
 #'   A positive count in such a cell is an error.
-#' @return A fit: see [closedform_categorical] and [closedform_fit] for its methods. `iterations`
-#'   counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a closed form.
+#' @return A fit: see [closedform_categorical] or [closedform_gaussian] for its methods.
+#'   `iterations` counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a closed form.
 #' @references Jirousek, R. and Preucil, S. (1995). On the effective implementation of the
 #'   iterative proportional fitting procedure. *Computational Statistics & Data Analysis*, 19,
 #'   177--189.
@@ -53,13 +58,25 @@
 #' movers <- occupationalStatus
 #' diag(movers) <- 0
 #' hierarchical_mle(~ origin + destination, movers, structural_zeros = diag(8) == 1)
+#'
+#' hierarchical_mle(~ mpg:wt + wt:disp + disp:hp + hp:mpg, mtcars, family = "gaussian")
 #' @export
 hierarchical_mle <- function(model, data, family = "categorical", weights = NULL, na.action = NULL,
                              structural_zeros = NULL) {
-  family <- match_choice(family, "categorical")
+  family <- match_choice(family, families)
+  if (family == "mixed" || family == "gaussian" && !is.null(structural_zeros)) {
+    bad_input(
+      "`hierarchical_mle()` fits categorical data, or normal data with no `structural_zeros`. ",
+      "For mixed data, use `decomposable_mle()`."
+    )
+  }
   source <- open_data(data, family, substitute(weights), parent.frame(), formula_counts(model))
   graph <- as_model(model, source$variables)
   named <- named_variables(model, graph)
+  if (family == "gaussian") {
+    data <- numeric_data(source, graph$variables, named, na.action)
+    return(fit_normal_graph(graphical_closure(graph), data, match.call()))
+  }
   fit_hierarchical_table(graph, source, named, na.action, structural_zeros, match.call())
 }
 

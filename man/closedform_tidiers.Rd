@@ -29,9 +29,9 @@
 }
 \description{
 \code{confint()} gives Wald intervals from the observed information. Those for variances are taken on
-the log scale, and those for correlations on Fisher's scale. \code{tidy()} has a row for each
-coefficient and \code{glance()} one for the whole fit; \code{augment()} is documented with each kind of
-fit's \code{predict()}.
+the log scale, for correlations on Fisher's, and for probabilities on the logit. \code{tidy()} has a
+row for each coefficient and \code{glance()} one for the whole fit. \code{augment()} is documented with
+each kind of fit's \code{predict()}.
 }
 \examples{
 fit <- mvn_mle(airquality[1:4])

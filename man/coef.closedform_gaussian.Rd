@@ -17,6 +17,7 @@
 \item \code{"mean"}: the means or, with covariates, their coefficients, named as in \code{y:arm};
 \item \code{"cov"}: variances and covariances, named \code{var(x)} and \code{cov(x,y)};
 \item \code{"cor"}: correlations, named \code{cor(x,y)};
+\item \code{"pcor"}: the partial correlations of a graph's edges, named \code{pcor(x,y)};
 \item \code{"blocks"}: the K-parameters. A block's regression is named \code{y~1} and \code{y~x}, and its residual
 covariance \code{y~~y} and \code{y~~z}.
 }}

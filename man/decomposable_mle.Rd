@@ -17,7 +17,7 @@ decomposable_mle(
 
 \item{data}{A table, or a data frame of cases or of counts: see \link{closedform_data}.}
 
-\item{family}{The kind of data.}
+\item{family}{\code{"categorical"}, \code{"gaussian"} or \code{"mixed"}. It is never guessed.}
 
 \item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
 
@@ -25,27 +25,35 @@ decomposable_mle(
 \code{na.omit} drops them, and the fit says how many.}
 }
 \value{
-A fit: see \link{closedform_categorical} and \link{closedform_fit} for its methods. Any model
-that is not decomposable is an error, which names a chordless cycle or a clique that is no
-generator. \code{\link[=hierarchical_mle]{hierarchical_mle()}} fits those.
+A fit: see \link{closedform_categorical}, \link{closedform_gaussian} or \link{closedform_mixed} for its
+methods. Any model that is not decomposable is an error, which names a chordless cycle, a
+clique that is no generator, or a forbidden path. \code{\link[=hierarchical_mle]{hierarchical_mle()}} fits the first two.
 }
 \description{
-The maximum likelihood estimate of a decomposable model is the product of its cliques' margins
-divided by the product of its separators' margins, with 0/0 = 0. The margins are counted in one
-pass. The full table is never built, so the number of variables is no obstacle.
+A decomposable model's likelihood factors into a saturated model for each clique, given its
+separator, and so its estimate is explicit.
 }
 \details{
-The residual degrees of freedom are adjusted for zeros: they are the number of cells with a
-positive fit, less the rank of the design on those cells.
+For categorical data, it is the product of the cliques' margins divided by the product of the
+separators' margins, with 0/0 = 0. The margins are counted in one pass. The full table is never
+built, so the number of variables is no obstacle. The residual degrees of freedom are adjusted
+for zeros: they are the cells with a positive fit, less the rank of the design on those cells.
+
+For normal data, the model says that the concentration matrix is 0 wherever the graph has no
+edge, and only the graph matters.
+
+For mixed data, factors, strings and logicals are discrete, and numbers are continuous. No path
+may link two discrete variables that are not joined through continuous ones alone. Incomplete
+rows count if they leave a closed form; otherwise they are an error.
 }
 \section{Incomplete rows}{
 
 The likelihood of what was observed is maximized, which is valid when values are missing at
 random. For a decomposable model this has a closed form if the variables can be so ordered that
 a row which observes one also observes its earlier neighbours, as with dropout along a chain.
-Otherwise EM runs on the junction tree.
+Otherwise EM runs on the junction tree or, for normal data, as in \code{\link[=mvn_mle]{mvn_mle()}}.
 
-That likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
+A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
 and from more if they disagree. The best result is returned, with a warning of class
 \code{closedform_multiple_maxima} if another maximum was found, or \code{closedform_not_identified} if the
 data leave some probabilities undetermined. The starts do not use R's random numbers.
@@ -61,6 +69,9 @@ summary(decomposable_mle(~ Class * Sex * Age + Class * Sex * Survived, Titanic))
 
 # Rows with missing values count.
 decomposable_mle(~ Month * High, transform(airquality, High = Ozone > 60))
+
+decomposable_mle(~ mpg * wt * hp + hp * qsec * wt, mtcars, family = "gaussian")
+decomposable_mle(~ supp * len + len * dose, ToothGrowth, family = "mixed")
 }
 \references{
 Lauritzen, S. L. (1996). \emph{Graphical Models}. Oxford University Press.

@@ -18,7 +18,7 @@ hierarchical_mle(
 
 \item{data}{A table, or a data frame of cases or of counts: see \link{closedform_data}.}
 
-\item{family}{The kind of data.}
+\item{family}{\code{"categorical"} or \code{"gaussian"}. It is never guessed.}
 
 \item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
 
@@ -31,8 +31,8 @@ Either may have only some of the variables, and \code{NA} in a data frame stands
 A positive count in such a cell is an error.}
 }
 \value{
-A fit: see \link{closedform_categorical} and \link{closedform_fit} for its methods. \code{iterations}
-counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a closed form.
+A fit: see \link{closedform_categorical} or \link{closedform_gaussian} for its methods.
+\code{iterations} counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a closed form.
 }
 \description{
 Fits the log-linear model with the given generators. The model is first split at separators
@@ -40,6 +40,11 @@ that lie inside a generator. A piece that is saturated has a closed form. Each o
 iterative proportional fitting on the junction tree of a chordal cover, so the cost follows the
 model's tree width and not the size of the table: a cycle of hundreds of variables is quick. A
 model whose junction tree would be too large is refused at once.
+}
+\details{
+For normal data, it fits any graph: the concentration matrix is 0 where there is no edge. The
+graph is split in the same way, and each piece that is not complete takes repeated regressions
+of each variable on its neighbours. The estimate can exist with fewer rows than variables.
 }
 \section{Zeros}{
 
@@ -58,9 +63,9 @@ the design on those cells. \link[=categorical_coefficients]{coef()} marks what c
 The likelihood of what was observed is maximized, which is valid when values are missing at
 random. For a decomposable model this has a closed form if the variables can be so ordered that
 a row which observes one also observes its earlier neighbours, as with dropout along a chain.
-Otherwise EM runs on the junction tree.
+Otherwise EM runs on the junction tree or, for normal data, as in \code{\link[=mvn_mle]{mvn_mle()}}.
 
-That likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
+A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
 and from more if they disagree. The best result is returned, with a warning of class
 \code{closedform_multiple_maxima} if another maximum was found, or \code{closedform_not_identified} if the
 data leave some probabilities undetermined. The starts do not use R's random numbers.
@@ -76,6 +81,8 @@ hierarchical_mle(~ .^2, Titanic, structural_zeros = data.frame(Class = "Crew", A
 movers <- occupationalStatus
 diag(movers) <- 0
 hierarchical_mle(~ origin + destination, movers, structural_zeros = diag(8) == 1)
+
+hierarchical_mle(~ mpg:wt + wt:disp + disp:hp + hp:mpg, mtcars, family = "gaussian")
 }
 \references{
 Jirousek, R. and Preucil, S. (1995). On the effective implementation of the

@@ -3,7 +3,7 @@
 use crate::call::guarded;
 use crate::convert::{count, field, named, read, var_sets};
 use closedform_core::data::mixed::Variable;
-use closedform_core::data::Cases;
+use closedform_core::data::{Cases, Patterns};
 use closedform_core::error::require;
 use closedform_core::fit::mixed::mixed_graph;
 use closedform_core::search::incomplete::search_cases;
@@ -12,7 +12,7 @@ use closedform_core::structure::GeneratingClass;
 use extendr_api::prelude::*;
 
 /// `request` has the `start`, the `fixed` pairs, the `largest` clique, and a `penalty` or the
-/// `critical` values of the tests.
+/// `critical` values of the tests. With neither, the criterion is BIC.
 #[extendr]
 fn search_decomposable(settings: Robj, data: Robj, request: Robj) -> Robj {
     guarded(&settings, |runtime| {
@@ -23,7 +23,10 @@ fn search_decomposable(settings: Robj, data: Robj, request: Robj) -> Robj {
         mixed_graph(&start, &discrete, runtime)?;
         let penalty = match field::<Option<&[f64]>>(&request, "critical")? {
             Some(critical) => Penalty::Significance(critical.to_vec()),
-            None => Penalty::PerParameter(field(&request, "penalty")?),
+            None => Penalty::PerParameter(match field::<Option<f64>>(&request, "penalty")? {
+                Some(penalty) => penalty,
+                None => Patterns::of(&cases, runtime)?.weight_where(|observed| observed > 0).ln(),
+            }),
         };
         let fixed = var_sets(&field(&request, "fixed")?, start.size)?
             .iter()
@@ -43,6 +46,7 @@ fn search_decomposable(settings: Robj, data: Robj, request: Robj) -> Robj {
         Ok(named! {
             cliques: found.cliques,
             exact: found.is_exact,
+            penalty: (if let Penalty::PerParameter(penalty) = settings.penalty { Some(penalty) } else { None }),
             path: named! {
                 from: from,
                 to: to,

@@ -3,10 +3,10 @@
 //! nalgebra factors and solves the small diagonal blocks. Its own routines are not blocked, so
 //! the rest goes through its matrix product.
 
-use super::{transposed, Matrix};
+use super::Matrix;
 use crate::runtime::pieces;
 use crate::{Result, Runtime};
-use nalgebra::DMatrixViewMut;
+use nalgebra::{DMatrixView, DMatrixViewMut, Dyn};
 use std::ops::Range;
 
 const SMALL: usize = 32;
@@ -140,4 +140,15 @@ fn whiten(lower: &Matrix, start: usize, mut rows: DMatrixViewMut<f64>) {
         1.0,
     );
     whiten(lower, start + split, right.as_view_mut());
+}
+
+/// The transpose of part of a matrix, without a copy. It must be the right factor of a product:
+/// nalgebra 0.33 writes out of bounds when a small left factor has strided columns.
+fn transposed(
+    matrix: &Matrix,
+    rows: Range<usize>,
+    columns: Range<usize>,
+) -> DMatrixView<'_, f64, Dyn, Dyn> {
+    let entries = &matrix.as_slice()[columns.start * matrix.nrows() + rows.start..];
+    DMatrixView::from_slice_with_strides(entries, columns.len(), rows.len(), matrix.nrows(), 1)
 }

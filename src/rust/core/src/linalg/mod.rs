@@ -7,23 +7,10 @@ mod products;
 pub use cholesky::{Cholesky, Dependent};
 pub use products::{add_cross_products, add_row_products, cross_products, products_of_panels};
 
-use nalgebra::{DMatrixView, Dyn};
-use std::ops::Range;
-
 pub type Matrix = nalgebra::DMatrix<f64>;
 pub type Vector = nalgebra::DVector<f64>;
 
 /// The entries of `matrix` in the given rows and columns, in that order.
 pub fn select(matrix: &Matrix, rows: &[usize], columns: &[usize]) -> Matrix {
     Matrix::from_fn(rows.len(), columns.len(), |i, j| matrix[(rows[i], columns[j])])
-}
-
-/// The transpose of part of a matrix, without a copy.
-fn transposed(
-    matrix: &Matrix,
-    rows: Range<usize>,
-    columns: Range<usize>,
-) -> DMatrixView<'_, f64, Dyn, Dyn> {
-    let entries = &matrix.as_slice()[columns.start * matrix.nrows() + rows.start..];
-    DMatrixView::from_slice_with_strides(entries, columns.len(), rows.len(), matrix.nrows(), 1)
 }

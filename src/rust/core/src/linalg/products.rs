@@ -1,7 +1,7 @@
 //! Cross-products of columns, and of rows.
 
 use super::lanes::{lanes, multiply_add, total, Lane};
-use super::{transposed, Matrix};
+use super::Matrix;
 use crate::runtime::pieces;
 use crate::{limits, vectorized, Result, Runtime};
 use ndarray::linalg::general_mat_mul;
@@ -57,7 +57,10 @@ pub fn products_of_panels(panels: &[Matrix], runtime: &Runtime) -> Result<Matrix
     let work = panels.iter().map(|panel| (panel.len() * side) as f64 / 8.0).sum();
     let tiles = runtime.map(pairs.iter().enumerate(), work, |(number, &(i, j))| {
         runtime.progress(|| format!("Cross-products: {}%", 100 * number / pairs.len()))?;
-        Ok(transposed(&panels[i], 0..panels[i].nrows(), 0..panels[i].ncols()) * &panels[j])
+        let mut tile = Matrix::zeros(panels[i].ncols(), panels[j].ncols());
+        let (left, right) = (transposed(&panels[i]), transposed(&panels[j]));
+        add_product(right, left.reversed_axes(), &mut tile);
+        Ok(tile)
     })?;
     let mut products = Matrix::zeros(side, side);
     for ((i, j), tile) in pairs.into_iter().zip(tiles) {
@@ -67,9 +70,19 @@ pub fn products_of_panels(panels: &[Matrix], runtime: &Runtime) -> Result<Matrix
     Ok(products)
 }
 
+fn transposed(matrix: &Matrix) -> ArrayView2<'_, f64> {
+    ArrayView2::from_shape((matrix.ncols(), matrix.nrows()), matrix.as_slice()).expect("a matrix")
+}
+
 fn add_gram(transposed: ArrayView2<f64>, sums: &mut Matrix) {
-    let mut sums = ArrayViewMut2::from_shape(sums.shape(), sums.as_mut_slice()).expect("a square");
-    general_mat_mul(1.0, &transposed, &transposed.t(), 1.0, &mut sums);
+    add_product(transposed, transposed.t(), sums);
+}
+
+/// Adds the transpose of the product, as ndarray lays out by rows what nalgebra does by columns.
+fn add_product(left: ArrayView2<f64>, right: ArrayView2<f64>, sums: &mut Matrix) {
+    let shape = (sums.ncols(), sums.nrows());
+    let mut sums = ArrayViewMut2::from_shape(shape, sums.as_mut_slice()).expect("a matrix");
+    general_mat_mul(1.0, &left, &right, 1.0, &mut sums);
 }
 
 vectorized! {

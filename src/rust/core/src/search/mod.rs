@@ -95,13 +95,18 @@ pub fn search(margins: &Margins, settings: &Settings, runtime: &Runtime) -> Resu
         let path = route::between(start, &best, &mut scores)?;
         return Found::at(&best, path, true, &mut scores);
     }
-    let mut climber = Climber::new(start, scores, settings)?;
+    let mut climber = Climber::new(start.clone(), scores, settings)?;
     climber.climb()?;
+    let climbed = climber.path.len();
     // Kruskal's order has already given the best forest, and tests add up to no criterion.
     if settings.largest > 2 && matches!(settings.penalty, Penalty::PerParameter(_)) {
         escape::escape(&mut climber)?;
     }
-    let Climber { graph, path, mut scores, .. } = climber;
+    let Climber { graph, mut path, mut scores, .. } = climber;
+    // The detours of an escape would tell a reader nothing.
+    if path.len() > climbed {
+        path = route::between(start, &graph, &mut scores)?;
+    }
     Found::at(&graph, path, false, &mut scores)
 }
 

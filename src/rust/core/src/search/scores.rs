@@ -2,8 +2,10 @@
 
 use super::margins::Scratch;
 use super::{Margins, Pair, Test};
+use crate::random::Seed;
 use crate::sets::{self, VarSet};
 use crate::{Result, Runtime};
+use rand::Rng;
 use rustc_hash::FxHashMap;
 
 const MOST_CACHED: usize = 1 << 22;
@@ -11,55 +13,75 @@ const MOST_CACHED: usize = 1 << 22;
 pub struct Scores<'a> {
     pub margins: &'a Margins<'a>,
     pub runtime: &'a Runtime,
-    cache: FxHashMap<VarSet, f64>,
+    /// A random key for each variable. A set's key is the XOR of its members', so the four sets of
+    /// a test are looked up without being built. At 128 bits, no two sets collide in practice.
+    keys: Vec<u128>,
+    cache: FxHashMap<u128, f64>,
     /// How many tests have been asked for, as a measure of effort that timing cannot sway.
     pub asked: usize,
 }
 
-/// Sab, Sa, Sb and S.
-fn four_sets(((a, b), given): &(Pair, VarSet)) -> [VarSet; 4] {
-    [
-        sets::union(given, &[*a, *b]),
-        sets::union(given, &[*a]),
-        sets::union(given, &[*b]),
-        given.clone(),
-    ]
-}
-
 impl<'a> Scores<'a> {
     pub fn new(margins: &'a Margins<'a>, runtime: &'a Runtime) -> Self {
-        Self { margins, runtime, cache: FxHashMap::default(), asked: 0 }
+        let keys = Seed(1970).stream(0).random_iter().take(margins.size()).collect();
+        Self { margins, runtime, keys, cache: FxHashMap::default(), asked: 0 }
     }
 
     /// The log-likelihood of the saturated model of each set, or NaN where that has no estimate.
     pub fn log_likelihoods(&mut self, sets: &[VarSet]) -> Result<Vec<f64>> {
+        let keys: Vec<u128> = sets.iter().map(|set| self.key(set)).collect();
+        self.look_up(&keys, |number| sets[number].clone())
+    }
+
+    fn key(&self, set: &[usize]) -> u128 {
+        set.iter().fold(0, |key, &v| key ^ self.keys[v])
+    }
+
+    fn look_up(&mut self, keys: &[u128], set: impl Fn(usize) -> VarSet + Sync) -> Result<Vec<f64>> {
         if self.cache.len() > MOST_CACHED {
             self.cache.clear();
         }
-        let mut unknown: Vec<&VarSet> =
-            sets.iter().filter(|set| !self.cache.contains_key(*set)).collect();
-        if !unknown.is_empty() {
-            unknown.sort_unstable();
-            unknown.dedup();
+        let values: Vec<Option<f64>> =
+            keys.iter().map(|key| self.cache.get(key).copied()).collect();
+        let mut unknown: Vec<usize> = (0..keys.len()).filter(|&i| values[i].is_none()).collect();
+        unknown.sort_by_key(|&i| keys[i]);
+        unknown.dedup_by_key(|i| keys[*i]);
+        if let Some(&first) = unknown.first() {
             let (margins, runtime) = (self.margins, self.runtime);
-            let work = unknown.iter().map(|set| margins.work(set)).sum();
-            let found =
-                runtime.map(unknown.chunks(unknown.len().div_ceil(8).min(64)), work, |sets| {
+            let work = margins.work(&set(first)) * unknown.len() as f64;
+            let found = runtime.map(
+                unknown.chunks(unknown.len().div_ceil(8).min(64)),
+                work,
+                |numbers| {
                     let mut scratch = Scratch::default();
-                    sets.iter()
-                        .map(|set| margins.log_likelihood(set, &mut scratch, runtime))
-                        .collect::<Result<Vec<f64>>>()
-                })?;
-            self.cache.extend(unknown.into_iter().cloned().zip(found.into_iter().flatten()));
+                    let of = |&number: &usize| {
+                        margins.log_likelihood(&set(number), &mut scratch, runtime)
+                    };
+                    numbers.iter().map(of).collect::<Result<Vec<f64>>>()
+                },
+            )?;
+            self.cache.extend(unknown.iter().map(|&i| keys[i]).zip(found.into_iter().flatten()));
         }
-        Ok(sets.iter().map(|set| self.cache[set]).collect())
+        Ok(values
+            .into_iter()
+            .zip(keys)
+            .map(|(value, key)| value.unwrap_or_else(|| self.cache[key]))
+            .collect())
     }
 
     /// The test of each pair given a set. Its statistic is NaN if the edge has no estimate.
     pub fn tests(&mut self, requests: &[(Pair, VarSet)]) -> Result<Vec<Test>> {
         self.asked += requests.len();
-        let sets: Vec<VarSet> = requests.iter().flat_map(four_sets).collect();
-        let values = self.log_likelihoods(&sets)?;
+        // Sab, Sa, Sb and S.
+        let four_keys = |((a, b), given): &(Pair, VarSet)| {
+            let (given, a, b) = (self.key(given), self.keys[*a], self.keys[*b]);
+            [given ^ a ^ b, given ^ a, given ^ b, given]
+        };
+        let keys: Vec<u128> = requests.iter().flat_map(four_keys).collect();
+        let values = self.look_up(&keys, |number| {
+            let ((a, b), given) = &requests[number / 4];
+            sets::union(given, [&[*a, *b][..], &[*a], &[*b], &[]][number % 4])
+        })?;
         let test = |(l, (pair, given)): (&[f64], &(Pair, VarSet))| Test {
             statistic: 2.0 * ((l[0] - l[1]) - (l[2] - l[3])),
             df: self.margins.edge_df(*pair, given),

@@ -8,11 +8,9 @@ use crate::data::{Counts, Patterns, Table};
 use crate::family::Categorical;
 use crate::fit::fit_blocks;
 use crate::infer::tables::CliqueTree;
-use crate::sets::VarSet;
+use crate::structure::orientation::orient;
 use crate::structure::Graph;
 use crate::{block, Block, Result, Runtime};
-use fixedbitset::FixedBitSet;
-use std::collections::VecDeque;
 
 pub struct Factored {
     /// The probabilities of the tree's cliques.
@@ -55,29 +53,8 @@ pub fn fit_factored(
     Ok(Factored { marginals, log_likelihood: fit.log_likelihood, doubt })
 }
 
-/// Blocks of one variable each that give the tree's model, and whose parents are observed wherever
-/// the variable is, if there are such. A variable can come last if its neighbours are complete and
-/// observed with it, and taking one away never stops another from coming last.
+/// Blocks that give the tree's model, and whose parents are observed wherever they are, if there
+/// are such.
 pub fn observable_order(tree: &CliqueTree, patterns: &Patterns) -> Result<Option<Vec<Block>>> {
-    let size = patterns.size;
-    let graph = Graph::from_sets(size, &tree.cliques())?;
-    let mut lacking = vec![FixedBitSet::with_capacity(patterns.count()); size];
-    for pattern in 0..patterns.count() {
-        patterns.bit_set(pattern).zeroes().for_each(|v| lacking[v].insert(pattern));
-    }
-    let (mut placed, mut queued) = (vec![false; size], vec![true; size]);
-    let (mut queue, mut blocks): (VecDeque<usize>, Vec<Block>) = ((0..size).collect(), Vec::new());
-    while let Some(variable) = queue.pop_front() {
-        queued[variable] = false;
-        let parents: VarSet =
-            graph.neighbours(variable).iter().copied().filter(|&v| !placed[v]).collect();
-        let observed = parents.iter().all(|&v| lacking[v].is_subset(&lacking[variable]));
-        if observed && graph.missing_edge(&parents).is_none() {
-            placed[variable] = true;
-            queue.extend(parents.iter().filter(|&&v| !std::mem::replace(&mut queued[v], true)));
-            blocks.push(Block::new(vec![variable], parents));
-        }
-    }
-    blocks.reverse();
-    Ok((blocks.len() == size).then_some(blocks))
+    Ok(orient(&Graph::from_sets(patterns.size, &tree.cliques())?, patterns.implications()))
 }

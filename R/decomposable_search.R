@@ -1,0 +1,166 @@
+#' Search for a decomposable model
+#'
+#' Finds the decomposable model with the least BIC, or another criterion, among thousands of
+#' variables, and fits it.
+#'
+#' With up to 7 variables, every decomposable model is tried. With more, the search takes whichever
+#' single edge, added or deleted, gains most and keeps the model decomposable. An edge's gain
+#' depends only on the common neighbours of its ends, so each move rescores few pairs. At a local
+#' optimum it tries, all over the graph, a few moves that lose followed by any that gain, and keeps
+#' what improves the model. The result is then good, but need not be the best. It does not depend
+#' on the seed.
+#'
+#' Incomplete rows of categorical or normal data count, by structural EM: the data are completed
+#' under the current model, searched, and the new model is kept if the observed data prefer it.
+#' Mixed data must be complete.
+#'
+#' The standard errors and p-values of the result take no account of the search.
+#'
+#' @inheritParams decomposable_mle
+#' @param penalty `"BIC"`, `"AIC"`, or the number that each parameter adds to \eqn{-2} times the
+#'   log-likelihood. With `"significance"`, an edge is in the model if its test is significant at
+#'   `level` divided by the number of pairs, so that about that share of searches have a false
+#'   edge. That search is greedy.
+#' @param start A decomposable model from which to start, in any notation. By default there are no
+#'   edges.
+#' @param required,forbidden Edges that the model must have, or must not. Either a model, which
+#'   stands for its edges, or a data frame with the two ends of an edge in each row. Chords are
+#'   added to a cycle of required edges.
+#' @param max_clique The most variables in a clique. With 2, the result is the best forest.
+#' @param level The error rate for `penalty = "significance"`.
+#' @return A fit, as from [decomposable_mle()], with:
+#'   * `path`, a data frame of the moves from the start, each with its likelihood ratio `statistic`
+#'     and `df`, and the `criterion` after it;
+#'   * `strength`, a data frame of the edges, each with its likelihood ratio given the rest of its
+#'     clique (the least, if it is in several). [plot()][plot.closedform_fit] shows it as width;
+#'   * `exact`, whether every model was tried.
+#'
+#'   With incomplete rows, the statistics are those of the completed data, and there is no
+#'   `criterion`.
+#' @references Petitjean, F. and Webb, G. I. (2015). Scaling log-linear analysis to datasets with
+#'   thousands of variables. *Proceedings of the SIAM International Conference on Data Mining*,
+#'   469--477.
+#'
+#'   Friedman, N. (1997). Learning belief networks in the presence of missing values and hidden
+#'   variables. *Proceedings of the 14th International Conference on Machine Learning*, 125--133.
+#' @examples
+#' fit <- decomposable_search(HairEyeColor)
+#' fit
+#' fit$path
+#'
+#' plot(decomposable_search(mtcars, family = "gaussian", required = ~ mpg:wt))
+#' @export
+decomposable_search <- function(data, family = "categorical", penalty = "BIC", start = NULL,
+                                required = NULL, forbidden = NULL, max_clique = Inf, level = 0.05,
+                                weights = NULL, na.action = NULL) {
+  family <- match_choice(family, families)
+  if (!identical(max_clique, Inf)) {
+    check_count(max_clique)
+  }
+  source <- open_data(data, family, substitute(weights), parent.frame())
+  require_columns(source, "A search")
+  data <- family_data(family, source, source$variables, character(), na.action)
+  request <- c(
+    search_penalty(penalty, level, data),
+    search_bounds(data, start, required, forbidden, min(max_clique, length(data$variables)))
+  )
+  cases <- if (is.null(data[["table"]])) data else table_as_cases(data)
+  found <- rust(wrap__search_decomposable, cases, request, variables = data$variables)
+  model <- new_model_graph(data$variables, name_sets(found$cliques, data$variables))
+  model$generators <- decomposition(model)$cliques
+  fit <- fit_decomposable(family, model, data, match.call())
+  with_names <- function(edges) lapply(edges[c("from", "to")], function(ends) data$variables[ends])
+  fit$path <- search_path(found$path, with_names(found$path), found$penalty, fit)
+  fit$strength <- list2DF(c(with_names(found$strength), found$strength["strength"]))
+  fit$exact <- found$exact
+  fit
+}
+
+# For BIC this is empty, as Rust counts the cases.
+search_penalty <- function(penalty, level, data) {
+  if (is_number(penalty) && penalty >= 0) {
+    return(list(penalty = penalty))
+  }
+  if (!is.character(penalty)) {
+    bad_input("`penalty` must be \"BIC\", \"AIC\", \"significance\" or a number, 0 or more.")
+  }
+  check_level(level)
+  counts <- data[["table"]] %||% data$weights
+  if (!is.null(counts) && sum(counts) > 0 && sum(counts) < 2) {
+    bad_input("A search needs counts, and these add up to less than 2. Are they proportions?")
+  }
+  pairs <- max(1, choose(length(data$variables), 2))
+  switch(match_choice(penalty, c("BIC", "AIC", "significance")),
+    BIC = list(),
+    AIC = list(penalty = 2),
+    significance = list(critical = qchisq(level / pairs, 1:1000, lower.tail = FALSE))
+  )
+}
+
+# The `start`, the `fixed` pairs and the `largest` clique, checked against each other.
+search_bounds <- function(data, start, required, forbidden, largest) {
+  variables <- data$variables
+  required <- edge_positions(required, variables)
+  forbidden <- edge_positions(forbidden, variables)
+  cliques <- if (!is.null(start)) decomposition(as_model(start, variables))$cliques
+  sets <- c(cliques, pair_terms(required, variables), as.list(variables))
+  start <- new_model_graph(variables, maximal_sets(sets, variables))
+  if (nrow(required)) {
+    start <- decomposable_cover(start, variables[lengths(data[["levels"]]) > 0L])
+  }
+  key <- function(edges) paste(edges[, 1L], edges[, 2L])
+  clash <- if (nrow(forbidden)) which(key(forbidden) %in% key(model_edges(start)))
+  if (length(clash)) {
+    ends <- variables[forbidden[clash[1L], ]]
+    bad_input(
+      "The edge between ", format_names(ends), " is forbidden, but is required, is in `start`, or ",
+      "is a chord that those need. Allow it, or give a decomposable `start` without it.",
+      variables = ends
+    )
+  }
+  widest <- start$generators[[which.max(lengths(start$generators))]]
+  if (length(widest) > largest) {
+    bad_input(
+      "`start` and `required` make the clique ", format_set(widest), ", which is larger than ",
+      "`max_clique`. Raise that.",
+      variables = widest
+    )
+  }
+  fixed <- pair_terms(rbind(required, forbidden), seq_along(variables))
+  list(start = encode_model(start), fixed = fixed, largest = largest)
+}
+
+# A matrix with a row for each edge, with the smaller position first.
+edge_positions <- function(edges, variables) {
+  if (!length(edges)) {
+    return(matrix(integer(), 0L, 2L))
+  }
+  if (is.data.frame(edges) || is.matrix(edges) && is.character(edges)) {
+    if (ncol(edges) != 2L) {
+      bad_input("A table of edges must have two columns, one for each end.")
+    }
+    ends <- lapply(as.data.frame(edges), as.character)
+    edges <- c(unname(Map(c, ends[[1L]], ends[[2L]])), variables[1L])
+  } else if (is.character(edges) && length(edges) > 1L) {
+    edges <- list(edges)
+  }
+  model_edges(new_model_graph(variables, as_model(edges, variables)$generators))
+}
+
+# For mixed data, the graph must stay chordal with one more vertex joined to the discrete ones.
+decomposable_cover <- function(model, discrete) {
+  variables <- model$variables
+  extra <- make.unique(c(variables, "*"))[length(variables) + 1L]
+  spokes <- if (length(discrete) < length(variables)) lapply(discrete, c, extra)
+  cliques <- lapply(chordal_cover(c(model$generators, spokes))$generators, setdiff, extra)
+  new_model_graph(variables, maximal_sets(cliques, variables))
+}
+
+search_path <- function(moves, ends, penalty, fit) {
+  path <- list2DF(c(list(move = c("delete", "add")[moves$adds + 1L]), ends, moves[c("statistic", "df")]))
+  if (!is.null(penalty) && fit$incomplete == 0) {
+    gains <- (path$statistic - penalty * path$df) * ifelse(moves$adds, 1, -1)
+    path$criterion <- AIC(fit, k = penalty) + rev(cumsum(rev(gains))) - gains
+  }
+  path
+}

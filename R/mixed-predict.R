@@ -1,0 +1,97 @@
+#' Predict and simulate from a fit of mixed data
+#'
+#' Predictions are exact. A row's missing continuous values are integrated out, and the missing
+#' discrete ones on which its evidence depends are summed over, cell by cell.
+#'
+#' @param object,x A fit of mixed data.
+#' @param type `"prob"` or `"class"` for a discrete response, and `"mean"` for a continuous one;
+#'   the default suits the response. `"logdensity"` is the log density of what each row observes
+#'   or, with a `response`, of that given the rest.
+#' @param se.fit Whether to add the conditional standard deviations of a continuous response.
+#' @inheritParams categorical_predictions
+#' @return `predict()` gives a matrix, a factor or a vector, with the rows of `newdata` in order.
+#'   `simulate()` gives a data frame of `nsim` cases. `augment()` gives the data with `.logdensity`
+#'   and, for a `response`, its prediction as `.fitted`.
+#' @examples
+#' fit <- decomposable_search(iris, family = "mixed")
+#' flowers <- data.frame(Petal.Length = c(1.5, 4.9), Sepal.Width = c(NA, 2.8))
+#' predict(fit, flowers, "Species")
+#' predict(fit, flowers, "Petal.Width", se.fit = TRUE)
+#' simulate(fit, 3, seed = 1)
+#' @export
+predict.closedform_mixed <- function(object, newdata = NULL, response = NULL, type = NULL,
+                                     se.fit = FALSE, ...) {
+  check_flag(se.fit)
+  rows <- if (!is.null(newdata)) as_rows(newdata)
+  types <- c("prob", "class", "mean", "logdensity")
+  if (!is.null(type) && (type <- match_choice(type, types)) == "logdensity") {
+    density <- function(hidden) mixed_answers(object, mixed_rows(object, rows, hidden), NULL)[, 1L]
+    match_names(response, check_fit(object)$variables, "the model")
+    return(density(NULL) - if (length(response)) density(response) else 0)
+  }
+  response <- check_fit(object)$variables[response_position(object, response, names(rows))]
+  levels <- object$levels[[response]]
+  if (!is.null(type) && (type == "mean") != is.null(levels)) {
+    bad_column(
+      response, if (is.null(levels)) "is continuous" else "is discrete", ", so it has no \"", type,
+      "\". Leave out `type`."
+    )
+  }
+  answers <- mixed_answers(object, mixed_rows(object, rows, response), response)
+  answers <- answers[, -1L, drop = FALSE]
+  if (anyNA(answers)) {
+    warn_impossible(which(is.na(answers[, 1L])))
+    answers[is.na(answers)] <- NA
+  }
+  if (is.null(levels)) {
+    return(if (se.fit) list(fit = answers[, 1L], se.fit = answers[, 2L]) else answers[, 1L])
+  }
+  colnames(answers) <- levels
+  if (identical(type, "class")) likeliest(answers) else answers
+}
+
+# A row for each case: its log density, and then what is known of the response.
+mixed_answers <- function(fit, cases, response) {
+  rust(wrap__mixed_predict, fit, cases, match(response, fit$variables), variables = fit$variables)
+}
+
+# The fit's own rows or new ones, with the variables `hidden` missing throughout.
+mixed_rows <- function(fit, rows, hidden = NULL) {
+  cases <- fit$data[c("levels", "columns")]
+  discrete <- names(fit$levels)
+  if (!is.null(rows)) {
+    if (!any(fit$variables %in% names(rows))) {
+      match_names(fit$variables, names(rows), "`newdata`")
+    }
+    continuous <- setdiff(fit$variables, discrete)
+    source <- list(variables = names(rows), columns = as.list(rows), rows = nrow(rows))
+    cases$columns[continuous] <- new_numbers(source, continuous, required = FALSE)
+    categories <- list(variables = discrete, levels = fit$levels)
+    present <- rows[intersect(names(rows), discrete)]
+    cases$columns[discrete] <- encode_rows(categories, present, hidden)$columns
+  }
+  cases$columns[hidden] <- list(rep(NA_integer_, length(cases$columns[[1L]])))
+  cases
+}
+
+#' @rdname predict.closedform_mixed
+#' @export
+simulate.closedform_mixed <- function(object, nsim = 1, seed = NULL, ...) {
+  check_simulation(nsim, length(check_fit(object)$variables))
+  data <- object$data
+  data$columns <- rust(wrap__mixed_simulate, object, nsim, with_seed(seed, draw_seed()))
+  discrete <- lengths(data$levels) > 0L
+  data$columns[discrete] <- lapply(data$columns[discrete], `+`, 1)
+  mixed_frame(data)
+}
+
+#' @rdname predict.closedform_mixed
+#' @export
+augment.closedform_mixed <- function(x, newdata = NULL, response = NULL, ...) { # nolint
+  rows <- if (is.null(newdata)) mixed_frame(check_fit(x)$data) else as_rows(newdata)
+  rows$.logdensity <- predict(x, newdata, type = "logdensity")
+  if (!is.null(response)) {
+    rows$.fitted <- predict(x, newdata, response, if (any(response %in% names(x$levels))) "class")
+  }
+  rows
+}
