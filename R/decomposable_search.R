@@ -157,7 +157,9 @@ decomposable_cover <- function(model, discrete) {
 }
 
 search_path <- function(moves, ends, penalty, fit) {
-  path <- list2DF(c(list(move = c("delete", "add")[moves$adds + 1L]), ends, moves[c("statistic", "df")]))
+  path <- list2DF(c(
+    list(move = c("delete", "add")[moves$adds + 1L]), ends, moves[c("statistic", "df")]
+  ))
   if (!is.null(penalty) && fit$incomplete == 0) {
     gains <- (path$statistic - penalty * path$df) * ifelse(moves$adds, 1, -1)
     path$criterion <- AIC(fit, k = penalty) + rev(cumsum(rev(gains))) - gains

@@ -33,7 +33,9 @@ anova.closedform_fit <- function(object, ...) {
   column <- function(name) c(NA, vapply(steps, function(step) step[[name]] %||% NA_real_, 0))
   labels <- vapply(fits, describe_fit, "")
   faults <- unlist(lapply(seq_along(steps), function(i) {
-    if (!is.null(steps[[i]]$fault)) paste0("No test of ", i, " and ", i + 1L, ": ", steps[[i]]$fault)
+    if (!is.null(steps[[i]]$fault)) {
+      paste0("No test of ", i, " and ", i + 1L, ": ", steps[[i]]$fault)
+    }
   }))
   likelihood_table(
     vapply(fits, `[[`, 0, "df"), vapply(fits, `[[`, 0, "loglik"), column("df"),
@@ -70,7 +72,9 @@ describe_fit <- function(fit) {
   lattice <- lci_lattice(fit)
   factors <- if (is_unrestricted(fit)) "unrestricted" else format_factors(lattice, 4L)
   covariates <- rownames(fit[["coefficients"]])[-1L]
-  paste(c(factors, if (length(covariates)) c("given", format_members(covariates, 6L))), collapse = " ")
+  paste(
+    c(factors, if (length(covariates)) c("given", format_members(covariates, 6L))), collapse = " "
+  )
 }
 
 sparse_fault <- "the table is too sparse for the chi-squared approximation."
@@ -185,7 +189,9 @@ update.closedform_fit <- function(object, model, ...) {
   check_fit(object)
   changes <- match.call(expand.dots = FALSE)$...
   if (!missing(model)) {
-    changes[[if (is.null(object[["model"]])) "lattice" else "model"]] <- updated_model(object, model)
+    changes[[if (is.null(object[["model"]])) "lattice" else "model"]] <- updated_model(
+      object, model
+    )
   }
   if (length(changes) && !all(nzchar(names(changes) %||% ""))) {
     bad_input("Name each argument that `update()` is to change.")
@@ -196,7 +202,9 @@ update.closedform_fit <- function(object, model, ...) {
     return(eval(call, parent.frame()))
   }
   changes <- lapply(changes, eval, parent.frame())
-  fixed <- setdiff(names(changes), if (is.null(object[["model"]])) c("lattice", "test", "ridge") else "model")
+  fixed <- setdiff(
+    names(changes), if (is.null(object[["model"]])) c("lattice", "test", "ridge") else "model"
+  )
   if (length(fixed)) {
     bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
   }

@@ -27,7 +27,9 @@
 #' @export
 coef.closedform_gaussian <- function(object, type = "mean", ...) {
   targets <- gaussian_targets(check_fit(object), type)
-  estimates <- rust(wrap__normal_estimates, object$joint, targets, variables = object$data$variables)
+  estimates <- rust(
+    wrap__normal_estimates, object$joint, targets, variables = object$data$variables
+  )
   label_estimates(estimates, targets)
 }
 
@@ -38,7 +40,7 @@ vcov.closedform_gaussian <- function(object, type = "mean", ...) {
 }
 
 #' @export
-standard_errors.closedform_gaussian <- function(fit, type = "mean", ...) {
+standard_errors.closedform_gaussian <- function(fit, type = "mean", ...) { # nolint
   target_errors(fit, gaussian_targets(check_fit(fit), type))
 }
 
@@ -57,7 +59,9 @@ target_errors <- function(fit, targets) {
 }
 
 target_variances <- function(fit, targets, in_full) {
-  rust(wrap__normal_variances, fit$joint, fit$data, targets, in_full, variables = fit$data$variables)
+  rust(
+    wrap__normal_variances, fit$joint, fit$data, targets, in_full, variables = fit$data$variables
+  )
 }
 
 target_field <- function(targets, name) unlist(lapply(targets, `[[`, name))
@@ -70,29 +74,33 @@ label_estimates <- function(estimates, targets) {
 gaussian_targets <- function(fit, type) {
   given <- seq_len(fit$joint$covariates)
   own <- setdiff(seq_along(fit$data$variables), given)
+  mean_label <- function(y, x) {
+    if (length(given)) paste0(y, ":", ifelse(is.na(x), "(Intercept)", x)) else y
+  }
+  pair_label <- function(type) {
+    function(a, b) ifelse(a == b, paste0("var(", a, ")"), paste0(type, "(", a, ",", b, ")"))
+  }
   of_type <- function(type) {
-    type <- match_choice(type, c("mean", "cov", "cor", "pcor", "blocks"))
-    if (type == "pcor") {
-      return(edge_targets(fit))
-    }
-    if (type == "mean") {
-      label <- function(y, x) if (length(given)) paste0(y, ":", ifelse(is.na(x), "(Intercept)", x)) else y
-      return(list(regression_target(fit, own, given, label)))
-    }
-    if (type != "blocks") {
-      label <- function(a, b) ifelse(a == b, paste0("var(", a, ")"), paste0(type, "(", a, ",", b, ")"))
-      return(list(covariance_target(fit, own, given, label, type)))
-    }
-    of_block <- function(variables, parents) {
-      list(
-        regression_target(fit, variables, parents, function(y, x) paste0(y, "~", ifelse(is.na(x), 1, x))),
-        covariance_target(fit, variables, parents, function(a, b) paste0(a, "~~", b), "cov")
-      )
-    }
-    factors <- lapply(fit$joint$factors, function(sets) if (length(given)) sets[-1L] else sets)
-    unlist(Map(of_block, factors$blocks, factors$parents), recursive = FALSE)
+    switch(type <- match_choice(type, c("mean", "cov", "cor", "pcor", "blocks")),
+      mean = list(regression_target(fit, own, given, mean_label)),
+      pcor = edge_targets(fit),
+      blocks = block_targets(fit),
+      list(covariance_target(fit, own, given, pair_label(type), type))
+    )
   }
   unlist(lapply(if (length(type)) type else NA, of_type), recursive = FALSE)
+}
+
+block_targets <- function(fit) {
+  slope_label <- function(y, x) paste0(y, "~", ifelse(is.na(x), 1, x))
+  of_block <- function(variables, parents) {
+    list(
+      regression_target(fit, variables, parents, slope_label),
+      covariance_target(fit, variables, parents, function(a, b) paste0(a, "~~", b), "cov")
+    )
+  }
+  targets <- Map(of_block, fit$joint$factors$blocks, fit$joint$factors$parents)
+  unlist(if (fit$joint$covariates > 0L) targets[-1L] else targets, recursive = FALSE)
 }
 
 # `label` takes the names of the response and of the predictor, which is NA for the intercept.
@@ -108,7 +116,9 @@ regression_target <- function(fit, variables, parents, label) {
 }
 
 covariance_target <- function(fit, variables, parents, label, part) {
-  check_limit(length(variables)^2 / 2, 1e7, "There are too many covariances", "estimates", "Read `$cov`.")
+  check_limit(
+    length(variables)^2 / 2, 1e7, "There are too many covariances", "estimates", "Read `$cov`."
+  )
   pairs <- which(lower.tri(diag(length(variables)), diag = part == "cov"), arr.ind = TRUE)
   first <- variables[pairs[, 2L]]
   second <- variables[pairs[, 1L]]
@@ -129,5 +139,8 @@ are_identified <- function(fit, first, second, parents) {
   apart <- matrix(FALSE, length(fit$data$variables), length(fit$data$variables))
   apart[rbind(pairs, pairs[, 2:1])] <- TRUE
   from_parents <- rowSums(apart[, parents, drop = FALSE]) > 0L
-  !(any(from_parents[parents]) | from_parents[first] | from_parents[second] | apart[cbind(first, second)])
+  !(any(from_parents[parents]) |
+    from_parents[first] |
+    from_parents[second] |
+    apart[cbind(first, second)])
 }

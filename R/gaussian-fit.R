@@ -84,7 +84,9 @@ new_gaussian_fit <- function(found, data, fields, call) {
   given <- seq_len(covariate_count(data))
   own <- setdiff(seq_along(variables), given)
   factors <- found$factors
-  blocks <- Map(label_regression, found$regressions, factors$blocks, factors$parents, list(variables))
+  blocks <- Map(
+    label_regression, found$regressions, factors$blocks, factors$parents, list(variables)
+  )
   if (length(given)) {
     factors <- lapply(factors, function(sets) lapply(sets[-1L], setdiff, given))
     blocks <- blocks[-1L]
@@ -147,7 +149,7 @@ blank_unidentified <- function(block, pairs) {
 holds_a_pair <- function(set, pairs) any(pairs[, 1L] %in% set & pairs[, 2L] %in% set)
 
 #' @export
-unrestricted_comparison.closedform_gaussian <- function(fit) {
+unrestricted_comparison.closedform_gaussian <- function(fit) { # nolint
   df <- df.residual(fit)
   if (df == 0) {
     return(list(statistic = 0, df = 0))

@@ -25,7 +25,9 @@ cat_gaussian <- function(fit) {
   if (isTRUE(check_fit(fit)$unrestricted)) {
     cat_heading(fit, "Unrestricted model", "normal")
   } else if (!is.null(fit[["model"]])) {
-    cat_heading(fit, if (is_decomposable(fit$model)) "Decomposable model" else "Graphical model", "normal")
+    cat_heading(
+      fit, if (is_decomposable(fit$model)) "Decomposable model" else "Graphical model", "normal"
+    )
     cat_field("Model: ", format_generators(fit$model), separator = "")
     cat("\n")
   } else {
@@ -110,7 +112,9 @@ deviance.closedform_gaussian <- function(object, ...) {
 
 #' @rdname closedform_gaussian
 #' @export
-df.residual.closedform_gaussian <- function(object, ...) check_fit(object)$df_unrestricted - object$df
+df.residual.closedform_gaussian <- function(object, ...) {
+  check_fit(object)$df_unrestricted - object$df
+}
 
 #' @rdname closedform_gaussian
 #' @export

@@ -33,7 +33,9 @@ predict.closedform_gaussian <- function(object, newdata = NULL, response = NULL,
   check_flag(se.fit)
   columns <- gaussian_rows(check_fit(object), newdata)
   match_names(response, object$variables, "the fit")
-  warn_unidentified(object$unidentified, object$data$variables, "Predictions across them are arbitrary.")
+  warn_unidentified(
+    object$unidentified, object$data$variables, "Predictions across them are arbitrary."
+  )
   given <- object$data$variables[seq_len(object$joint$covariates)]
   if (type == "logdensity") {
     density <- function(hidden) conditional_normal(object$joint, hide(columns, hidden), TRUE)
@@ -41,7 +43,11 @@ predict.closedform_gaussian <- function(object, newdata = NULL, response = NULL,
     return(density(NULL) - if (length(given) || length(response)) density(hidden) else 0)
   }
   result <- lapply(conditional_normal(object$joint, hide(columns, response)), function(columns) {
-    if (length(response) == 1L) columns[[response]] else list2DF(columns[response %||% object$variables])
+    if (length(response) == 1L) {
+      columns[[response]]
+    } else {
+      list2DF(columns[response %||% object$variables])
+    }
   })
   if (se.fit) result else result$fit
 }
@@ -53,12 +59,16 @@ hide <- function(columns, names) {
 
 # The log density of each row, or the columns `fit` and `se.fit` with their gaps filled.
 conditional_normal <- function(joint, columns, densities = FALSE) {
-  found <- rust(wrap__normal_predict, joint, list(columns = columns), densities, variables = names(columns))
+  found <- rust(
+    wrap__normal_predict, joint, list(columns = columns), densities, variables = names(columns)
+  )
   if (densities) {
     return(found$logdensity)
   }
   gaps <- lapply(columns, function(column) which(is.na(column)))
-  fill <- function(columns, values) Map(replace, columns, gaps, split_by_lengths(values, lengths(gaps)))
+  fill <- function(columns, values) {
+    Map(replace, columns, gaps, split_by_lengths(values, lengths(gaps)))
+  }
   zeros <- lapply(columns, function(column) double(length(column)))
   list(fit = fill(columns, found$mean), se.fit = fill(zeros, found$se))
 }
@@ -68,7 +78,9 @@ gaussian_rows <- function(fit, newdata) {
   data <- fit$data
   if (is.null(newdata)) {
     require_rows(fit, "predict")
-    return(`names<-`(lapply(seq_along(data$variables), numeric_column, data = data), data$variables))
+    return(`names<-`(
+      lapply(seq_along(data$variables), numeric_column, data = data), data$variables
+    ))
   }
   source <- open_data(newdata, "gaussian", weights = 1)
   given <- if (!is.null(data[["design"]])) apply_design(data$design, source)
@@ -128,7 +140,9 @@ simulate.closedform_gaussian <- function(object, nsim = 1, seed = NULL, newdata 
     }
     rows <- rep_len(rows, nsim)
     given <- given[rows, , drop = FALSE]
-    frame <- lapply(as.data.frame(newdata %||% object$data$frame)[all.vars(formula(object))], `[`, rows)
+    frame <- lapply(
+      as.data.frame(newdata %||% object$data$frame)[all.vars(formula(object))], `[`, rows
+    )
   }
   seed <- with_seed(seed, draw_seed())
   columns <- rust(wrap__normal_simulate, object$joint, given, seed, variables = variables)
@@ -141,7 +155,9 @@ augment.closedform_gaussian <- function(x, newdata = NULL, ...) {
   columns <- gaussian_rows(check_fit(x), newdata)[x$variables]
   incomplete <- x$variables[vapply(columns, anyNA, NA)]
   predicted <- predict(x, newdata, se.fit = TRUE)
-  prefixed <- function(frame, prefix) `names<-`(frame[incomplete], sprintf("%s%s", prefix, incomplete))
+  prefixed <- function(frame, prefix) {
+    `names<-`(frame[incomplete], sprintf("%s%s", prefix, incomplete))
+  }
   list2DF(c(
     if (is.null(newdata)) c(x$data[["frame"]], columns) else as.data.frame(newdata),
     prefixed(predicted$fit, ".fitted_"), prefixed(predicted$se.fit, ".se_"),
@@ -150,7 +166,7 @@ augment.closedform_gaussian <- function(x, newdata = NULL, ...) {
 }
 
 #' @export
-draw_imputations.closedform_gaussian <- function(fit, m) {
+draw_imputations.closedform_gaussian <- function(fit, m) { # nolint
   data <- fit$data
   warn_unidentified(fit$unidentified, data$variables, "Their imputed covariance is arbitrary.")
   columns <- gaussian_rows(fit, NULL)
@@ -169,7 +185,9 @@ draw_imputations.closedform_gaussian <- function(fit, m) {
   stack <- function(column, gaps, end) {
     copies <- rep.int(column, m + 1L)
     if (length(gaps)) {
-      copies[outer(gaps, length(column) * seq_len(m), `+`)] <- draws[end - rev(seq_along(gaps)) + 1L, ]
+      copies[outer(gaps, length(column) * seq_len(m), `+`)] <- draws[
+        end - rev(seq_along(gaps)) + 1L,
+      ]
     }
     copies
   }

@@ -26,8 +26,8 @@
 #' a row which observes one also observes its earlier neighbours, as with dropout along a chain.
 #' Otherwise EM runs on the junction tree or, for normal data, as in [mvn_mle()].
 #'
-#' A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
-#' and from more if they disagree. The best result is returned, with a warning of class
+#' A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two
+#' starts, and from more if they disagree. The best result is returned, with a warning of class
 #' `closedform_multiple_maxima` if another maximum was found, or `closedform_not_identified` if the
 #' data leave some probabilities undetermined. The starts do not use R's random numbers.
 #'
@@ -38,7 +38,8 @@
 #'   Either may have only some of the variables, and `NA` in a data frame stands for every level.
 #'   A positive count in such a cell is an error.
 #' @return A fit: see [closedform_categorical] or [closedform_gaussian] for its methods.
-#'   `iterations` counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a closed form.
+#'   `iterations` counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a
+#'   closed form.
 #' @references Jirousek, R. and Preucil, S. (1995). On the effective implementation of the
 #'   iterative proportional fitting procedure. *Computational Statistics & Data Analysis*, 19,
 #'   177--189.

@@ -48,7 +48,9 @@ lattice_verdict <- function(fit) {
 }
 
 with_verdict <- function(fit) {
-  not_tested <- function(error) list(verdict = "could not be tested", reason = conditionMessage(error))
+  not_tested <- function(error) {
+    list(verdict = "could not be tested", reason = conditionMessage(error))
+  }
   fit$test <- tryCatch(
     lattice_verdict(fit),
     closedform_no_mle = not_tested, closedform_too_large = not_tested

@@ -53,26 +53,26 @@ refit.closedform_mixed <- function(fit, model) { # nolint: object_name_linter.
 }
 
 # Text such as "a=1,b=2" for each cell of an array, over the dimensions `shown`.
-cell_labels <- function(array, shown = names(dimnames(array))) {
+named_cells <- function(array, shown = names(dimnames(array))) {
   if (!length(shown)) {
     return(character(length(array)))
   }
   grid <- expand.grid(dimnames(array), KEEP.OUT.ATTRS = FALSE)[shown]
-  do.call(paste, c(unname(Map(paste0, shown, "=", grid)), sep = ","))
+  do.call(paste, c(unname(Map(paste0, shown, "=", grid)), sep = ", "))
 }
 
 local_estimates <- function(block) {
   own <- block$variable
   table <- block[["probabilities"]]
   if (is.null(table)) {
-    cells <- if (is.array(block$intercepts)) cell_labels(block$intercepts) else "1"
+    cells <- if (is.array(block$intercepts)) named_cells(block$intercepts) else "1"
     terms <- paste0(own, "~", c(cells, names(block$slopes), paste0("~", own)))
     return(`names<-`(c(block$intercepts, block$slopes, block$variance), terms))
   }
-  given <- cell_labels(table, block$parents)
+  given <- named_cells(table, block$parents)
   estimates <- replace(c(table), ave(c(table), given, FUN = sum) == 0, NA)
   bar <- if (length(block$parents)) "|"
-  `names<-`(estimates, paste0("P(", cell_labels(table, own), bar, given, ")"))
+  `names<-`(estimates, paste0("P(", named_cells(table, own), bar, given, ")"))
 }
 
 #' @rdname closedform_mixed

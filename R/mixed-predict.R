@@ -23,19 +23,14 @@ predict.closedform_mixed <- function(object, newdata = NULL, response = NULL, ty
                                      se.fit = FALSE, ...) {
   check_flag(se.fit)
   rows <- if (!is.null(newdata)) as_rows(newdata)
-  types <- c("prob", "class", "mean", "logdensity")
-  if (!is.null(type) && (type <- match_choice(type, types)) == "logdensity") {
-    density <- function(hidden) mixed_answers(object, mixed_rows(object, rows, hidden), NULL)[, 1L]
-    match_names(response, check_fit(object)$variables, "the model")
-    return(density(NULL) - if (length(response)) density(response) else 0)
+  type <- if (!is.null(type)) match_choice(type, c("prob", "class", "mean", "logdensity"))
+  if (identical(type, "logdensity")) {
+    return(mixed_log_densities(check_fit(object), rows, response))
   }
   response <- check_fit(object)$variables[response_position(object, response, names(rows))]
   levels <- object$levels[[response]]
-  if (!is.null(type) && (type == "mean") != is.null(levels)) {
-    bad_column(
-      response, if (is.null(levels)) "is continuous" else "is discrete", ", so it has no \"", type,
-      "\". Leave out `type`."
-    )
+  if (isTRUE((type == "mean") != is.null(levels))) {
+    bad_column(response, "has no \"", type, "\", as it is of the other kind. Leave out `type`.")
   }
   answers <- mixed_answers(object, mixed_rows(object, rows, response), response)
   answers <- answers[, -1L, drop = FALSE]
@@ -48,6 +43,12 @@ predict.closedform_mixed <- function(object, newdata = NULL, response = NULL, ty
   }
   colnames(answers) <- levels
   if (identical(type, "class")) likeliest(answers) else answers
+}
+
+mixed_log_densities <- function(fit, rows, response) {
+  match_names(response, fit$variables, "the model")
+  density <- function(hidden) mixed_answers(fit, mixed_rows(fit, rows, hidden), NULL)[, 1L]
+  density(NULL) - if (length(response)) density(response) else 0
 }
 
 # A row for each case: its log density, and then what is known of the response.

@@ -24,7 +24,9 @@ report <- function(label, figures, met) {
   cat(sprintf("%-46s %s%s\n", label, figures, if (met) "" else "  MISSED"))
 }
 
-report_time <- function(label, call) report(label, sprintf("%9s", format_time(median_time(call))), TRUE)
+report_time <- function(label, call) {
+  report(label, sprintf("%9s", format_time(median_time(call))), TRUE)
+}
 
 # `ours` is a call or a list of calls, with a label for each. `agree` takes both answers, and calls
 # that disagree are not timed.

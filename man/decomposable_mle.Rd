@@ -53,8 +53,8 @@ random. For a decomposable model this has a closed form if the variables can be 
 a row which observes one also observes its earlier neighbours, as with dropout along a chain.
 Otherwise EM runs on the junction tree or, for normal data, as in \code{\link[=mvn_mle]{mvn_mle()}}.
 
-A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
-and from more if they disagree. The best result is returned, with a warning of class
+A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two
+starts, and from more if they disagree. The best result is returned, with a warning of class
 \code{closedform_multiple_maxima} if another maximum was found, or \code{closedform_not_identified} if the
 data leave some probabilities undetermined. The starts do not use R's random numbers.
 }

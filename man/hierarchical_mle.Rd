@@ -32,7 +32,8 @@ A positive count in such a cell is an error.}
 }
 \value{
 A fit: see \link{closedform_categorical} or \link{closedform_gaussian} for its methods.
-\code{iterations} counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a closed form.
+\code{iterations} counts the sweeps of the slowest piece, or the steps of EM, and is 0 for a
+closed form.
 }
 \description{
 Fits the log-linear model with the given generators. The model is first split at separators
@@ -65,8 +66,8 @@ random. For a decomposable model this has a closed form if the variables can be 
 a row which observes one also observes its earlier neighbours, as with dropout along a chain.
 Otherwise EM runs on the junction tree or, for normal data, as in \code{\link[=mvn_mle]{mvn_mle()}}.
 
-A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two starts,
-and from more if they disagree. The best result is returned, with a warning of class
+A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two
+starts, and from more if they disagree. The best result is returned, with a warning of class
 \code{closedform_multiple_maxima} if another maximum was found, or \code{closedform_not_identified} if the
 data leave some probabilities undetermined. The starts do not use R's random numbers.
 }

@@ -36,7 +36,9 @@ one_run <- function() {
   long <- impute_missing(fit, m = 20)
   copies <- split(long, long$.imp)[-1]
   pool <- function(formula, term) {
-    tables <- vapply(copies, function(copy) summary(lm(formula, copy))$coefficients[term, 1:2], double(2))
+    tables <- vapply(
+      copies, function(copy) summary(lm(formula, copy))$coefficients[term, 1:2], double(2)
+    )
     pooled_interval(tables[1, ], tables[2, ]^2)
   }
   c(

@@ -14,14 +14,18 @@ closed_forms <- function(data) {
 rows[["4"]] <- function() {
   x <- dropout(normal(1e6, 30))
   calls <- closed_forms(as.data.frame(x))
-  race(paste("4", names(calls), "dropout 1e6 x 30"), calls, "norm", function() norm_mle(x), 250, agrees_with_norm)
+  race(
+    paste("4", names(calls), "dropout 1e6 x 30"), calls, "norm", function() norm_mle(x), 250,
+    agrees_with_norm
+  )
 }
 
 rows[["5"]] <- function() {
   complete <- normal(1e6, 30)
   calls <- closed_forms(as.data.frame(dropout(complete)))
   race(
-    paste("5", names(calls), "dropout 1e6 x 30"), calls, "crossprod", function() crossprod(complete), 1,
+    paste("5", names(calls), "dropout 1e6 x 30"), calls,
+    "crossprod", function() crossprod(complete), 1,
     function(ours, theirs) near(ours$cov[1] + ours$mean[1]^2, theirs[1] / 1e6)
   )
 }
@@ -43,7 +47,9 @@ rows[["7"]] <- function() {
     "7 little_test, 5,000 x 20", function() little_test(data),
     "mcar_test", function() naniar::mcar_test(data), 50,
     # naniar stops EM at a change of 1e-4.
-    function(ours, theirs) near(ours$statistic / theirs$statistic, 1, 1e-4) && ours$parameter == theirs$df
+    function(ours, theirs) {
+      near(ours$statistic / theirs$statistic, 1, 1e-4) && ours$parameter == theirs$df
+    }
   )
 }
 

@@ -69,3 +69,11 @@ murray <- data.frame(
 two_files <- data.frame(
   a = c(1, 2, 4, 3, NA, NA, NA, NA), b = c(NA, NA, NA, NA, 2, 1, 4, 5), c = c(1:4, 1:4)
 )
+
+# Normal data, with all, none or half of the columns cut at their medians.
+family_cases <- function(family, rows, size) {
+  data <- random_normal(rows, size)
+  discrete <- seq_len(c(categorical = size, gaussian = 0, mixed = size %/% 2)[[family]])
+  data[discrete] <- lapply(data[discrete], function(x) factor(x > median(x)))
+  data
+}

@@ -64,7 +64,9 @@ test_that("every way of counting agrees with table(), on any number of threads",
       expect_equal(c(marginSums(fitted(fit), clique)), c(marginSums(counts, clique)))
     }
     old <- options(closedform.threads = 1)
-    expect_identical(decomposable_mle(cliques, data, weights = given)$conditionals, fit$conditionals)
+    expect_identical(
+      decomposable_mle(cliques, data, weights = given)$conditionals, fit$conditionals
+    )
     options(old)
   }
 })
@@ -84,7 +86,9 @@ test_that("thousands of variables need no full table", {
 
 test_that("other models are refused with a witness", {
   table <- lettered_table(1:16, rep(2, 4))
-  refusal <- function(model) expect_error(decomposable_mle(model, table), class = "closedform_not_decomposable")
+  refusal <- function(model) {
+    expect_error(decomposable_mle(model, table), class = "closedform_not_decomposable")
+  }
   expect_match(conditionMessage(refusal("[AB][BC][CD][DA]")), "A - B - C - D - A.*hierarchical_mle")
   expect_equal(refusal("[AB][BC][AC]")$variables, c("A", "B", "C"))
 })

@@ -1,7 +1,9 @@
 # Each new factor copies the ends of an earlier edge, or is uniform.
 two_tree_cases <- function(rows, size) {
   columns <- list(sample.int(3, rows, TRUE))
-  child <- function(a, b) ifelse(runif(rows) < 0.3, a, ifelse(runif(rows) < 3 / 7, b, sample.int(3, rows, TRUE)))
+  child <- function(a, b) {
+    ifelse(runif(rows) < 0.3, a, ifelse(runif(rows) < 3 / 7, b, sample.int(3, rows, TRUE)))
+  }
   columns[[2]] <- child(columns[[1]], columns[[1]])
   edges <- list(1:2)
   cliques <- list()
@@ -18,19 +20,14 @@ edge_keys <- function(fit) set_keys(Map(c, fit$strength$from, fit$strength$to))
 
 # The BIC of a graph, or Inf if the family refuses it.
 graph_bic <- function(adjacency, data, family) {
-  tryCatch(BIC(decomposable_mle(adjacency, data, family)), closedform_not_decomposable = function(e) Inf)
+  tryCatch(
+    BIC(decomposable_mle(adjacency, data, family)), closedform_not_decomposable = function(e) Inf
+  )
 }
 
 toggled <- function(adjacency, pairs) {
   both <- rbind(pairs, pairs[, 2:1, drop = FALSE])
   replace(adjacency, both, 1 - adjacency[both])
-}
-
-family_cases <- function(family, rows, size) {
-  data <- random_normal(rows, size)
-  discrete <- seq_len(c(categorical = size, gaussian = 0, mixed = size %/% 2)[[family]])
-  data[discrete] <- lapply(data[discrete], function(x) factor(x > median(x)))
-  data
 }
 
 test_that("a handful of variables give the best of all graphs", {
@@ -55,9 +52,13 @@ test_that("no single move improves a larger search, and its path adds up", {
     for (start in list(~., ~ V1 * V2 * V3 + V3 * V9 + V9 * V10)) {
       fit <- decomposable_search(data, family, start = start)
       pairs <- t(combn(10, 2))
-      near <- apply(pairs, 1, function(p) graph_bic(toggled(as.matrix(fit$model), rbind(p)), data, family))
+      near <- apply(pairs, 1, function(p) {
+        graph_bic(toggled(as.matrix(fit$model), rbind(p)), data, family)
+      })
       expect_gte(min(near), BIC(fit) - 1e-6)
-      graph <- as.matrix(model_graph(c(model_graph(start, data)$generators, names(data)), names(data)))
+      graph <- as.matrix(model_graph(
+        c(model_graph(start, data)$generators, names(data)), names(data)
+      ))
       for (step in seq_len(nrow(fit$path))) {
         graph <- toggled(graph, as.matrix(fit$path[step, c("from", "to")]))
         expect_equal(graph_bic(graph, data, family), fit$path$criterion[step])
@@ -107,7 +108,9 @@ test_that("required and forbidden edges hold, with few variables or many", {
   expect_bad_input(decomposable_search(data, required = ~ V1:V2, forbidden = ~ V1:V2), "forbidden")
   expect_bad_input(decomposable_search(data, start = ~ V1:V2:V3, max_clique = 2), "`max_clique`")
   expect_bad_input(decomposable_search(data, penalty = -1), "`penalty`")
-  expect_error(decomposable_search(data, start = "[12][23][13]"), class = "closedform_not_decomposable")
+  expect_error(
+    decomposable_search(data, start = "[12][23][13]"), class = "closedform_not_decomposable"
+  )
 })
 
 test_that("significance keeps out false edges, and finds true ones", {

@@ -2,16 +2,22 @@ test_that("estimates and their covariance agree with lavaan", {
   skip_if_not_installed("lavaan")
   set.seed(1)
   for (data in list(
-    with_holes(random_normal(150, 4), 0.2), with_patterns(random_normal(500, 4), list(1:4, 1:2, 1:3)),
+    with_holes(random_normal(150, 4), 0.2),
+    with_patterns(random_normal(500, 4), list(1:4, 1:2, 1:3)),
     cbind(with_holes(random_normal(900, 2), 0.3), V3 = rnorm(900), V4 = rnorm(900))
   )) {
     data <- as.data.frame(scale(data[rowSums(!is.na(data)) > 0, ]))
     pairs <- which(lower.tri(diag(4), diag = TRUE), arr.ind = TRUE)
     terms <- c(paste0("V", 1:4, "~1"), paste0("V", pairs[, 2], "~~V", pairs[, 1]))
-    reference <- lavaan::lavaan(paste(terms, collapse = "\n"), data, missing = "ml", em.h1.tol = 1e-12)
+    reference <- lavaan::lavaan(
+      paste(terms, collapse = "\n"), data, missing = "ml", em.h1.tol = 1e-12
+    )
     fit <- mvn_mle(data)
     saturated <- lavaan::lavInspect(reference, "h1")
-    expect_equal(unname(coef(fit, c("mean", "cov"))), unname(c(saturated$mean, saturated$cov[pairs])), tolerance = 1e-7)
+    expect_equal(
+      unname(coef(fit, c("mean", "cov"))), unname(c(saturated$mean, saturated$cov[pairs])),
+      tolerance = 1e-7
+    )
     expect_equal(
       unname(vcov(fit, c("mean", "cov"))), unname(unclass(lavaan::vcov(reference))[terms, terms]),
       tolerance = 1e-4
@@ -30,7 +36,9 @@ test_that("complete data give the textbook errors, however many there are", {
   variances <- (s^2 + outer(diag(s), diag(s))) / 200
   expect_equal(unname(diag(vcov(fit, "cov"))), variances[lower.tri(s, diag = TRUE)])
   r <- coef(fit, "cor")
-  expect_equal(unname(confint(fit, type = "cor")[, 2]), unname(tanh(atanh(r) + qnorm(0.975) / sqrt(200))))
+  expect_equal(
+    unname(confint(fit, type = "cor")[, 2]), unname(tanh(atanh(r) + qnorm(0.975) / sqrt(200)))
+  )
   expect_equal(tidy(fit)$fmi, double(30))
 })
 

@@ -24,7 +24,9 @@ test_that("a response is predicted as lm() would, with or without covariates", {
   expect_equal(sum(predict(fit, type = "logdensity")), c(logLik(fit)))
   expect_bad_input(predict(fit, data.frame(cyl = 5)), "new level")
   expect_bad_input(predict(mvn_mle(cars), data.frame(WT = 3, hp = 90)), "`WT`")
-  expect_named(augment(mvn_mle(air[-1])), c(names(air)[-1], ".fitted_Solar.R", ".se_Solar.R", ".logdensity"))
+  expect_named(
+    augment(mvn_mle(air[-1])), c(names(air)[-1], ".fitted_Solar.R", ".se_Solar.R", ".logdensity")
+  )
 })
 
 test_that("simulated cases have the fit's moments, and follow the seed", {

@@ -37,7 +37,10 @@ test_that("Theorem 3 is exact, and its error names the set and the rows", {
   rows <- function(counts) with_patterns(random_normal(sum(counts), 5), rep(sets, counts))
   expect_s3_class(lci_fit(rows(c(3, 4, 4))), "closedform_fit")
   short <- expect_error(lci_fit(rows(c(3, 3, 9))), class = "closedform_no_mle")
-  expect_match(conditionMessage(short), "{V1, V2, V4} is observed together in 3 row(s), and needs 4", fixed = TRUE)
+  expect_match(
+    conditionMessage(short), "{V1, V2, V4} is observed together in 3 row(s), and needs 4",
+    fixed = TRUE
+  )
   expect_error(lci_fit(rows(c(2, 9, 9))), "{V1, V3}", fixed = TRUE)
   sets <- list(1, 2, 1:3, c(1, 2, 4), c(1, 2, 4, 5))
   expect_s3_class(lci_fit(rows(c(1, 1, 4, 1, 5)), test = FALSE), "closedform_fit")
@@ -69,7 +72,9 @@ test_that("a column that allows no fit is named, whatever its name", {
   )
   for (fit in list(lci_fit, mvn_mle)) {
     for (fault in names(faults)) {
-      error <- expect_error(fit(`[[<-`(air, name, value = faults[[fault]])), fault, class = "closedform_error")
+      error <- expect_error(
+        fit(`[[<-`(air, name, value = faults[[fault]])), fault, class = "closedform_error"
+      )
       expect_match(conditionMessage(error), name, fixed = TRUE)
     }
     expect_setequal(error$variables, c("Wind", "Temp", name))
@@ -88,11 +93,16 @@ test_that("a lattice that does not hold the pattern is fitted from every value",
   parts <- function(name) unlist(lapply(fit$blocks, `[[`, name))
   estimate <- c(fit$mean, parts("coefficients"), log(parts("cov")))
   expect_equal(loglik(estimate), c(logLik(fit)))
-  slope <- function(i) (loglik(estimate + 1e-5 * (1:8 == i)) - loglik(estimate - 1e-5 * (1:8 == i))) / 2e-5
+  slope <- function(i) {
+    (loglik(estimate + 1e-5 * (1:8 == i)) - loglik(estimate - 1e-5 * (1:8 == i))) / 2e-5
+  }
   expect_lt(max(abs(vapply(1:8, slope, 0))), 1e-4)
   numeric <- sqrt(diag(numeric_vcov(loglik, estimate, rep(0.1, 8))))
   expect_equal(sqrt(diag(vcov(fit))), numeric[1:3], tolerance = 1e-4)
-  expect_equal(unname(sqrt(diag(vcov(fit, "blocks")))[c("V2~V1", "V3~V1")]), unname(numeric[4:5]), tolerance = 1e-4)
+  expect_equal(
+    unname(sqrt(diag(vcov(fit, "blocks")))[c("V2~V1", "V3~V1")]), unname(numeric[4:5]),
+    tolerance = 1e-4
+  )
   expect_equal(lci_fit(data, list(1:3))$cov, mvn_mle(data)$cov, tolerance = 1e-7)
 })
 
@@ -104,7 +114,9 @@ test_that("weights are frequencies", {
     repeated <- fit(air[rep(1:153, weights), ])
     fields <- c("mean", "cov", "loglik", "nobs")
     expect_equal(weighted[fields], repeated[fields], tolerance = 1e-7)
-    expect_equal(vcov(weighted, c("mean", "cov")), vcov(repeated, c("mean", "cov")), tolerance = 1e-6)
+    expect_equal(
+      vcov(weighted, c("mean", "cov")), vcov(repeated, c("mean", "cov")), tolerance = 1e-6
+    )
   }
 })
 
@@ -114,14 +126,20 @@ test_that("covariates give the mean a linear model", {
   trial$arm <- sample(c("placebo", "drug"), 90, replace = TRUE)
   trial$age <- rnorm(90, 50, 9)
   fit <- lci_fit(trial, covariates = ~ arm + age)
-  steps <- list(lm(V1 ~ arm + age, trial), lm(V2 ~ arm + age + V1, trial), lm(V3 ~ arm + age + V1 + V2, trial))
+  steps <- list(
+    lm(V1 ~ arm + age, trial), lm(V2 ~ arm + age + V1, trial), lm(V3 ~ arm + age + V1 + V2, trial)
+  )
   expect_equal(fit$coefficients[, "V1"], coef(steps[[1]]))
-  expect_equal(fit$coefficients[, "V2"], coef(steps[[2]])[1:3] + coef(steps[[2]])[[4]] * coef(steps[[1]]))
+  expect_equal(
+    fit$coefficients[, "V2"], coef(steps[[2]])[1:3] + coef(steps[[2]])[[4]] * coef(steps[[1]])
+  )
   expect_equal(c(logLik(fit)), sum(vapply(steps, logLik, 0)))
   expect_equal(fit$df, 15)
   expect_equal(unname(vcov(fit)[1:3, 1:3]), unname(vcov(steps[[1]])) * 87 / 90)
   expect_equal(unname(residuals(fit)[, 1]), unname(residuals(steps[[1]])))
-  expect_error(lci_fit(trial[1:9, ], covariates = ~ arm + age), "needs 6", class = "closedform_no_mle")
+  expect_error(
+    lci_fit(trial[1:9, ], covariates = ~ arm + age), "needs 6", class = "closedform_no_mle"
+  )
   trial$age[1] <- NA
   expect_bad_input(lci_fit(trial, covariates = ~ arm + age), c("`age`", "fully observed"))
 })

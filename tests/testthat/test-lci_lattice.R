@@ -23,10 +23,14 @@ test_that("blocks are the join-irreducibles of the lattice listed by brute force
       if (length(more) == length(elements)) break
       elements <- more
     }
-    below <- function(k) Reduce(bitwOr, elements[bitwAnd(elements, k) == elements & elements != k], 0L)
+    below <- function(k) {
+      Reduce(bitwOr, elements[bitwAnd(elements, k) == elements & elements != k], 0L)
+    }
     members <- function(k) paste(which(intToBits(k) > 0), collapse = "")
     irreducibles <- Filter(function(k) below(k) != k, elements)
-    expected <- vapply(irreducibles, function(k) paste0(members(k - below(k)), "|", members(below(k))), "")
+    expected <- vapply(
+      irreducibles, function(k) paste0(members(k - below(k)), "|", members(below(k))), ""
+    )
     expect_setequal(factors(sets), expected)
     data <- with_patterns(setNames(random_normal(12, size), seq_len(size)), sets)
     expect_equal(factors(data), factors(sets))

@@ -33,7 +33,9 @@ test_that("auxiliary variables and factors agree with lavaan", {
   reference <- lavaan::sem(model, data, missing = "ml", fixed.x = FALSE)
   fit <- mvn_lm(Ozone ~ Solar.R + factor(late), data, auxiliary = "Temp")
   expect_equal(unname(coef(fit)[-1]), unname(c(lavaan::coef(reference)[1:2])), tolerance = 1e-4)
-  expect_equal(unname(diag(vcov(fit))[-1]), unname(diag(lavaan::vcov(reference))[1:2]), tolerance = 1e-4)
+  expect_equal(
+    unname(diag(vcov(fit))[-1]), unname(diag(lavaan::vcov(reference))[1:2]), tolerance = 1e-4
+  )
 })
 
 test_that("what cannot be normal is refused", {
