@@ -125,8 +125,10 @@ own_rows <- function(fit) {
   rows
 }
 
-# The rows' codes under the fit's levels. A factor that has those levels is not copied.
+# The rows' codes under the fit's levels.
 encode_rows <- function(fit, rows, ignored = NULL) {
+  unused <- setdiff(names(rows), fit$variables)
+  check_near_misses(setdiff(fit$variables, c(names(rows), ignored)), unused)
   if (nrow(rows) && length(rows) && !any(fit$variables %in% names(rows))) {
     bad_input("`newdata` has none of the model's variables: ", format_names(fit$variables), ".")
   }
@@ -135,13 +137,7 @@ encode_rows <- function(fit, rows, ignored = NULL) {
   if (length(present) && nrow(rows)) {
     source <- list(variables = names(rows), columns = as.list(rows), rows = nrow(rows))
     check_selection(source, present)
-    data <- encode_categories(source_columns(source, present), strict = FALSE)
-    for (name in present[!mapply(identical, data$levels, fit$levels[present])]) {
-      codes <- level_codes(data, name)
-      labels <- data$levels[[name]]
-      match_levels(labels[tabulate(codes, length(labels)) > 0L], fit$levels[[name]], name)
-      data$columns[[name]] <- match(labels, fit$levels[[name]])[codes]
-    }
+    data <- recode_to_levels(source_columns(source, present), fit$levels[present])
     columns[present] <- data$columns
   }
   list(levels = fit$levels, columns = columns)

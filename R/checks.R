@@ -56,14 +56,19 @@ match_names <- function(wanted, known, where = "the data", what = "variable") {
 }
 
 nearest_name <- function(name, known) {
-  known <- known[!is.na(known) & validEnc(known)]
-  if (is.na(name) || !validEnc(name) || !length(known)) {
+  known <- known[!is.na(known) & is_readable(known)]
+  if (is.na(name) || !is_readable(name) || !length(known)) {
     return(NULL)
   }
-  distance <- utils::adist(name, known, ignore.case = TRUE)[1L, ]
-  near <- distance <= nchar(name) / 2 | nchar(name) > 2L & grepl(name, known, fixed = TRUE)
+  # The distance costs the product of the lengths, and a name's start is enough to know it by.
+  name <- substr(fold_case(name), 1L, 100L)
+  folded <- substr(fold_case(known), 1L, 100L)
+  distance <- utils::adist(name, folded)[1L, ]
+  near <- distance <= nchar(name) / 2 | nchar(name) > 2L & grepl(name, folded, fixed = TRUE)
   known[near][which.min(distance[near])]
 }
+
+most_values <- 1e9
 
 check_limit <- function(size, limit, what, unit, remedy) {
   if (size > limit) {

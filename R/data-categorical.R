@@ -56,15 +56,12 @@ categorical_table <- function(source, variables) {
   }
   labels <- unlist(data$levels, use.names = FALSE)
   repeats <- anyDuplicated.default(labels) && any(vapply(data$levels, anyDuplicated, 0L) > 0L)
-  if (!repeats && !any_suspect_labels(labels)) {
+  if (!repeats && (!any_suspect_labels(labels) || all(vapply(data$levels, are_clean_labels, NA)))) {
     return(data)
   }
   # Levels that merge, or that stand for missing values, are read as they are in a data frame.
   cases <- table_as_cases(data)
-  as_factor <- function(codes, levels) {
-    structure(codes, levels = levels, class = c(if (source$literal) "AsIs", "factor"))
-  }
-  cleaned <- encode_categories(Map(as_factor, cases$columns, data$levels), counted = TRUE)
+  cleaned <- encode_categories(coded_factors(cases, if (source$literal) "AsIs"), counted = TRUE)
   if (identical(cleaned$levels, data$levels)) data else c(cleaned, cases["weights"])
 }
 
@@ -89,13 +86,17 @@ code_columns <- function(data) {
   `names<-`(lapply(seq_along(data$columns), level_codes, data = data), data$variables)
 }
 
+coded_factors <- function(data, class = NULL) {
+  as_factor <- function(codes, levels) structure(codes, levels = levels, class = c(class, "factor"))
+  Map(as_factor, code_columns(data), data$levels)
+}
+
 # Data that a fit holds, as a source from which to fit again.
 as_source <- function(data) {
   if (!is.null(data[["table"]])) {
     return(c(data, literal = TRUE))
   }
-  as_factor <- function(codes, levels) structure(codes, levels = levels, class = c("AsIs", "factor"))
-  columns <- Map(as_factor, code_columns(data), data$levels)
+  columns <- coded_factors(data, "AsIs")
   list(
     variables = data$variables, columns = columns, rows = length(columns[[1L]]),
     weights = data$weights, counted = TRUE

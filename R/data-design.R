@@ -1,11 +1,11 @@
 # Columns that enter a model through a formula, as covariates or as predictors.
 
 # A data frame of the columns `names`, in which every category is a clean factor or a logical.
-design_frame <- function(source, names, strict = TRUE) {
+design_frame <- function(source, names) {
   check_selection(source, if (length(names)) names else source$variables[1L])
   columns <- source_columns(source, names)
-  categorical <- are_categories(columns, strict)
-  coded <- encode_categories(columns[categorical], strict = strict)
+  categorical <- are_categories(columns)
+  coded <- encode_categories(columns[categorical])
   as_factor <- function(codes, levels, column) {
     if (is.factor(column) && identical(levels, levels(column))) {
       return(column)
@@ -13,9 +13,8 @@ design_frame <- function(source, names, strict = TRUE) {
     structure(codes, levels = levels, class = c(if (is.ordered(column)) "ordered", "factor"))
   }
   columns[categorical] <- Map(as_factor, code_columns(coded), coded$levels, columns[categorical])
-  plain <- function(column, name) as.vector(unclass(numeric_values(column, name)))
   special <- !categorical & vapply(columns, inherits, NA, c("integer64", "haven_labelled"))
-  columns[special] <- Map(plain, columns[special], names[special])
+  columns[special] <- Map(plain_numbers, columns[special], names[special])
   list2DF(columns, source$rows)
 }
 
@@ -25,13 +24,39 @@ are_categories <- function(columns, strict = TRUE) {
     if (inherits(column, "haven_labelled") && !is.character(column)) {
       return(all(numeric_values(column, name) %in% c(NA, unname(attr(column, "labels")))))
     }
-    if (strict && is.character(column) && !inherits(column, "AsIs") && looks_numeric(column) &&
-      length(unique(column)) > 10L) {
+    if (strict && !inherits(column, c("AsIs", "haven_labelled")) && is_misread(column)) {
       refuse_numbers_as_text(column, name)
     }
     is.character(column) || is.factor(column)
   }
   as.logical(Map(is_category, columns, names(columns)))
+}
+
+# Whether a column of text would be a measurement, had it been read as one.
+is_misread <- function(column) {
+  if (!is.character(column) && !is.factor(column) || !looks_numeric(column)) {
+    return(FALSE)
+  }
+  values <- bare_labels(as.character(unique(column)))
+  values <- values[!is.na(values)]
+  have_decimal_commas(values) || is.character(column) && length(values) > 10L &&
+    !any(grepl("^0[0-9]", values, useBytes = TRUE) & !grepl("[.,]", values, useBytes = TRUE))
+}
+
+# The formula with only the functions that it calls, so that a saved fit holds no workspace.
+portable_formula <- function(formula) {
+  if (is.null(formula)) {
+    return(NULL)
+  }
+  home <- environment(formula) %||% globalenv()
+  functions <- sapply(unique(all.names(formula)), get0, home, "function", simplify = FALSE)
+  is_own <- function(f) {
+    !is.null(environment(f)) && !environmentName(environment(f)) %in% c("base", "stats")
+  }
+  called <- !names(functions) %in% all.vars(formula)
+  own <- Filter(function(f) is.function(f) && is_own(f), functions[called])
+  environment(formula) <- if (length(own)) list2env(own, parent = globalenv()) else globalenv()
+  formula
 }
 
 # Errors from R's own formula code become ours.
@@ -44,6 +69,11 @@ in_formula <- function(value) {
 # The `columns` of the model matrix but its intercept, the `response`, and the `design` from which
 # they can be made again. Rows with missing values stay.
 build_design <- function(formula, frame, weights = NULL) {
+  formula <- portable_formula(formula)
+  # A variable that the formula takes away is then needed neither here nor in new data.
+  if ("-" %in% all.names(formula)) {
+    formula <- in_formula(formula(terms(formula, data = frame, simplify = TRUE)))
+  }
   terms <- in_formula(terms(formula, data = frame))
   if (attr(terms, "intercept") == 0L || !is.null(attr(terms, "offset"))) {
     bad_input(
@@ -62,14 +92,16 @@ build_design <- function(formula, frame, weights = NULL) {
       bad_column(name, "has only one level, so it can have no effect. Leave it out.")
     }
     check_limit(
-      as.double(nlevels(counted)) * nrow(model), 1e9, paste("The indicators of", format_names(name), "are too large"),
-      "values", "Merge its levels, or leave it out."
+      as.double(nlevels(counted)) * max(nrow(model), nlevels(counted)), most_values,
+      paste("The indicators of", format_names(name), "are too large"), "values",
+      "Merge its levels, or leave it out."
     )
   }
   matrix <- in_formula(model.matrix(terms, model))
   design <- list(
     terms = terms, xlevels = .getXlevels(terms, model), contrasts = attr(matrix, "contrasts"),
-    names = colnames(matrix)[-1L], assign = attr(matrix, "assign")[-1L]
+    names = colnames(matrix)[-1L], assign = attr(matrix, "assign")[-1L],
+    prototypes = lapply(frame[all.vars(delete.response(terms))], `[`, 0L)
   )
   response <- if (attr(terms, "response") > 0L) model[[1L]]
   list(columns = matrix_columns(matrix), response = response, design = design)
@@ -83,13 +115,30 @@ matrix_columns <- function(matrix) {
 # The columns of a design for other data.
 apply_design <- function(design, source) {
   terms <- delete.response(design$terms)
-  match_names(all.vars(terms), source$variables, "`newdata`")
-  frame <- design_frame(source, all.vars(terms), strict = FALSE)
+  names <- names(design$prototypes)
+  match_names(names, names(source$columns) %||% source$variables, "`newdata`")
+  check_unique_names(source$variables, names)
+  columns <- Map(conform_column, source_columns(source, names), names, design$prototypes)
+  frame <- list2DF(columns, source$rows)
   in_formula({
     model <- model.frame(terms, frame, na.action = na.pass, xlev = design$xlevels)
-    .checkMFClasses(attr(terms, "dataClasses")[colSums(!is.na(model)) > 0L], model)
+    .checkMFClasses(attr(terms, "dataClasses"), model)
     matrix_columns(model.matrix(terms, model, contrasts.arg = design$contrasts))
   })
+}
+
+# A column of new data in the type that the fit saw, which its own few values may not show.
+conform_column <- function(column, name, prototype) {
+  if (is.factor(prototype)) {
+    levels <- `names<-`(list(levels(prototype)), name)
+    data <- recode_to_levels(`names<-`(list(column), name), levels)
+    class <- setdiff(class(prototype), "AsIs")
+    return(structure(level_codes(data, 1L), levels = levels[[1L]], class = class))
+  }
+  if (is.numeric(prototype)) {
+    return(plain_numbers(column, name))
+  }
+  if (all(is_blank(column))) prototype[rep(NA_integer_, length(column))] else column
 }
 
 # Numeric data with the columns of the covariates' design first.
@@ -108,8 +157,9 @@ covariate_data.default <- function(source, responses, named, covariates) {
     lost <- incomplete[data$weights[incomplete] > 0]
     if (length(lost)) {
       lacking <- names(frame)[vapply(frame[lost, , drop = FALSE], anyNA, NA)]
+      lacking <- if (length(lacking)) lacking else names(frame)
       bad_input(
-        "Covariates must be fully observed, but ", format_names(if (length(lacking)) lacking else names(frame)),
+        "Covariates must be fully observed, but ", format_names(lacking),
         " is missing in ", count_of(length(lost), "row"), ". Take a numeric one out of ",
         "`covariates`, so that it is modelled with the rest, or drop those rows.",
         variables = lacking

@@ -24,12 +24,8 @@ encode_categories <- function(columns, counted = FALSE, strict = TRUE) {
 are_clean_factors <- function(columns, levels) {
   clean <- vapply(columns, is.factor, NA, USE.NAMES = FALSE)
   if (any(clean) && any_suspect_labels(as.character(unlist(levels[clean], use.names = FALSE)))) {
-    unchanged <- function(labels) {
-      !any_suspect_labels(labels) || !anyNA(labels) &&
-        identical(tryCatch(clean_labels(labels, ""), closedform_error = identity), labels)
-    }
     distinct <- unique(levels[clean])
-    for (labels in distinct[!vapply(distinct, unchanged, NA)]) {
+    for (labels in distinct[!vapply(distinct, are_clean_labels, NA)]) {
       clean <- clean & !vapply(levels, identical, NA, labels)
     }
   }
@@ -41,7 +37,7 @@ column_levels <- function(column, name, first, cases, strict) {
   strict <- strict && !inherits(column, "AsIs")
   values <- distinct_values(column, first)
   if (is.factor(column)) {
-    labels <- text_labels(levels(column), name, strict, inherits(column, "AsIs"))
+    labels <- text_labels(levels(column), name, strict, inherits(column, "AsIs"), used = values)
     levels <- unique(labels[!is.na(labels)])
     return(list(levels = levels, codes = match(labels, levels)[values]))
   }
@@ -53,13 +49,30 @@ column_levels <- function(column, name, first, cases, strict) {
     values <- text_labels(values, name, strict, inherits(column, "AsIs"))
     check_text_codes(values[!is.na(values)], name, strict && is.null(value_labels))
   }
-  sorted <- sort(unique(values[!is.na(values)]))
-  levels <- format_values(sorted)
+  sorted <- unique(values[!is.na(values)])
+  sorted <- if (!is.character(sorted) || all(is_readable(sorted))) sort(sorted) else sorted
+  levels <- label_values(sorted, value_labels)
+  list(levels = levels, codes = match(unclass(values), unclass(sorted)))
+}
+
+# Values that share a label stay apart, under the same names whichever of them occur.
+label_values <- function(values, value_labels) {
+  levels <- format_values(values)
+  value_labels <- value_labels[!is_blank(names(value_labels))]
   if (length(value_labels)) {
-    labelled <- match(sorted, value_labels, nomatch = 0L)
-    levels[labelled > 0L] <- names(value_labels)[labelled]
+    labelled <- match(values, value_labels, nomatch = 0L)
+    levels[labelled > 0L] <- make.unique(names(value_labels))[labelled]
   }
-  list(levels = make.unique(levels), codes = match(unclass(values), unclass(sorted)))
+  if (anyDuplicated(levels)) make.unique(levels) else levels
+}
+
+# The levels that some values would be in a column, for an argument that names levels.
+value_levels <- function(values, name) {
+  if (is.character(values) && !is.object(values)) {
+    return(values)
+  }
+  data <- encode_categories(`names<-`(list(values), name), strict = FALSE)
+  data$levels[[1L]][level_codes(data, 1L)]
 }
 
 # The values in some rows, as plain numbers, text or dates, with NA for any that is missing.
@@ -81,23 +94,27 @@ distinct_values <- function(column, rows) {
   blank_user_missing(as.vector(values), column)
 }
 
+# A value's label does not depend on the other values, so new data match a fit's levels.
 format_values <- function(values) {
-  if (is.numeric(values) && all(is.finite(values) & values == round(values))) {
-    return(formatC(values + 0, format = "f", digits = 0))
+  if (inherits(values, "POSIXct")) {
+    return(sub(" 00:00:00$", "", format(values, "%Y-%m-%d %H:%M:%S")))
   }
-  as.character(values)
+  labels <- as.character(values)
+  if (is.numeric(values)) {
+    whole <- is.finite(values) & values == round(values)
+    labels[whole] <- sprintf("%.0f", values[whole] + 0)
+  }
+  labels
 }
 
-text_labels <- function(labels, name, strict, literal) {
+text_labels <- function(labels, name, strict, literal, used = TRUE) {
   if (literal || !any_suspect_labels(labels)) {
     return(labels)
   }
   if (strict) {
-    return(clean_labels(labels, name))
+    check_labels(labels[used], name)
   }
-  valid <- validEnc(labels)
-  labels[valid] <- trim(labels[valid])
-  replace(labels, !nzchar(labels), NA)
+  bare_labels(labels)
 }
 
 # Whole numbers are codes if they are few, or if they run 1, 2, 3, ... with many cases each.
@@ -107,28 +124,45 @@ check_codes <- function(values, name, cases) {
     return()
   }
   whole <- all(is.finite(values) & values == round(values))
-  numbered <- min(values) %in% 0:1 && max(values) <= 1.25 * count
-  if (whole && numbered && count > 10L && count >= 0.9 * cases) {
+  numbered <- whole & min(values) %in% 0:1 & max(values) <= 1.25 * count
+  if (numbered && count > 10L && count >= 0.9 * cases) {
     refuse_identifier(name)
   }
-  if (!whole || count > 10L && count > cases / 2 || count > 20L && !numbered) {
+  if (!whole || count > max(10, cases / 2) || count > 20L && !numbered) {
     bad_column(
       name, "looks like a measurement: it has ", count_of(count, "distinct value"),
       if (!whole) ", not all whole numbers",
-      ". Group it with `cut()`, make it a `factor()` if each value is a category, or use ",
-      "`family = \"gaussian\"` or `\"mixed\"`."
+      ". Group it with `cut()`, make it a `factor()` if each value is a category, or model it as a ",
+      "number, as `decomposable_mle()` does with `family = \"gaussian\"` or `\"mixed\"`."
     )
   }
 }
 
-# Text such as "1,5" or "2.25" is a measurement that was not read as one.
+# Text such as "2.25" is a measurement that was not read as one.
 check_text_codes <- function(values, name, strict) {
-  if (strict && length(values) > 10L && all(grepl(number_pattern, values)) &&
-    any(grepl("[0-9][.,][0-9]", values))) {
+  many_numbers <- strict && length(values) > 10L && all(grepl(number_pattern, values))
+  if (many_numbers && any(grepl("^[^.,]*[0-9][.,][0-9]+[^.,]*$", values))) {
     bad_column(
       name, "looks like a measurement that was read as text, with values such as ",
-      quote_values(values[1:3]), ". Read it as numbers (`read.csv2()` takes a decimal comma), or ",
-      "make it a `factor()` if each value is a category."
+      quote_values(values[1:3]), ". Read it as numbers, or make it a `factor()` if each value is ",
+      "a category."
     )
   }
+}
+
+# The `columns` of new data as codes of a fit's `levels`. A factor that has those is not copied.
+recode_to_levels <- function(columns, levels) {
+  # Levels that the fit took as they stood are matched as they stand.
+  labels <- unlist(levels, use.names = FALSE)
+  bare <- bare_labels(labels)
+  literal <- unique(rep(names(levels), lengths(levels))[is.na(bare) | bare != labels])
+  columns[literal] <- lapply(columns[literal], I)
+  data <- encode_categories(columns, strict = FALSE)
+  for (j in which(!mapply(identical, data$levels, levels))) {
+    codes <- level_codes(data, j)
+    labels <- data$levels[[j]]
+    match_levels(labels[tabulate(codes, length(labels)) > 0L], levels[[j]], names(levels)[j])
+    data$columns[[j]] <- match(labels, levels[[j]])[codes]
+  }
+  list(variables = names(levels), levels = levels, columns = data$columns)
 }

@@ -21,6 +21,7 @@ numeric_data.default <- function(source, variables, named = character(), na.acti
     data <- list(variables = variables, columns = columns)
     data$columns[!plain] <- Map(numeric_values, columns[!plain], variables[!plain])
     data$weights <- source$weights
+    columns <- data$columns
   }
   if (!all(variables %in% named)) {
     check_numeric_identifiers(columns[!variables %in% named])
@@ -30,7 +31,8 @@ numeric_data.default <- function(source, variables, named = character(), na.acti
 
 numeric_values <- function(column, name) {
   if (inherits(column, "integer64")) {
-    return(as.double(as_integer64(column)))
+    numbers <- suppressWarnings(as.double(as_integer64(column)))
+    return(if (inherits(column, "AsIs")) I(numbers) else numbers)
   }
   if (inherits(column, "haven_labelled") && !is.character(column)) {
     return(blank_user_missing(column, column))
@@ -46,10 +48,13 @@ numeric_values <- function(column, name) {
   }
   bad_column(
     name, "is not numeric, but of class `", setdiff(c(class(column), typeof(column)), "AsIs")[1L],
-    "`. Leave it out, convert it with `as.numeric()`, give it in `covariates`, or use ",
-    "`family = \"categorical\"` or `\"mixed\"`."
+    "`. Leave it out, or convert it with `as.numeric()`. Or model it as a category: in the ",
+    "`covariates` of `mvn_mle()`, or with `family = \"categorical\"` or `\"mixed\"` in ",
+    "`decomposable_mle()`."
   )
 }
+
+plain_numbers <- function(column, name) as.vector(unclass(numeric_values(column, name)))
 
 # A column read back from a file has its class, but bit64's methods may not be loaded.
 as_integer64 <- function(values) {
@@ -88,7 +93,8 @@ pattern_data.default <- function(source) {
   if (!is.null(source$table)) {
     cases <- categorical_data(source, source$variables)
     cases <- if (is.null(cases$table)) cases else table_as_cases(cases)
-    return(list(variables = cases$variables, columns = code_columns(cases), weights = cases$weights))
+    cases$columns <- code_columns(cases)
+    return(cases[c("variables", "columns", "weights")])
   }
   columns <- source_columns(source, source$variables)
   numeric <- vapply(columns, function(x) is.numeric(x) || inherits(x, "integer64"), NA)

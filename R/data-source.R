@@ -8,13 +8,15 @@
 #' and arrays. Dimensions without names are `Var1`, `Var2` and so on, and a model may call them
 #' `1`, `2` or `A`, `B`. For a categorical model, a numeric matrix is a two-way table if it has
 #' fewer than 20 rows or named dimensions, and cases if it is longer and has column names only. If
-#' it could be either, say which with `as.table()` or `as.data.frame()`.
+#' it could be either, say which with `as.table()` or `as.data.frame()`. A fit copies the columns
+#' that it uses from a data.table, which can be changed in place, and from nothing else.
 #'
 #' @section Weights:
 #' Weights are frequencies: a row of weight 2 counts as two cases. They may be fractional, and
 #' cells may be repeated or absent. They come from `weights`, from the left side of the formula, or
 #' else from a numeric column `Freq`. If each row of categorical data is a different cell and a
 #' column has a name such as `n` or `count`, say what it is with `weights = n` or `weights = 1`.
+#' With `weights = 1`, a column `Freq` is a variable like any other.
 #'
 #' @section Columns:
 #' The family is never guessed.
@@ -30,11 +32,13 @@
 #' * numbers that were read as text, and a level `"."`;
 #' * levels that differ only by case, and a column that is blank but for one value;
 #' * a column of identifiers or row numbers, unless the model names it;
-#' * two columns with one name, and text that is not valid in its encoding.
+#' * two columns with one name, and text that is not valid in its encoding;
+#' * a table that holds its own totals, as from [addmargins()].
 #'
 #' Wrap a column or a table in [I()] to have its values taken as they stand: for genotypes `Aa`
 #' and `aa`, say.
 #'
+#' @seealso [closedform_limits]
 #' @name closedform_data
 #' @param weights Frequency weights: a column of `data`, bare or quoted, or a vector.
 #' @param na.action `NULL` uses incomplete rows, assuming that values are missing at random.
@@ -70,7 +74,16 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
   if (!is.list(data) || is.object(data) && !is.data.frame(data)) {
     bad_input("`data` must be a data frame, a matrix or a table, not ", describe_class(data), ".")
   }
-  open_columns(.subset(data, seq_along(data)), weights, env, counts)
+  source <- open_columns(.subset(data, seq_along(data)), weights, env, counts)
+  source$in_place <- inherits(data, "data.table")
+  source$weights <- detach_column(source$weights, source)
+  source
+}
+
+# A fit keeps its columns, and data.table changes columns in place.
+detach_column <- function(column, source) {
+  changes <- isTRUE(source$in_place) && requireNamespace("data.table", quietly = TRUE)
+  if (changes) data.table::copy(column) else column
 }
 
 is_table <- function(data, family) {
@@ -113,10 +126,12 @@ open_table <- function(table, family, weights) {
     levels[[j]] <- as.character(seq_len(extents[j]))
   }
   names(levels) <- fill_names(names(levels), length(levels), "Var")
-  list(
-    variables = names(levels), levels = levels, literal = inherits(table, "AsIs"),
-    table = check_weights(table, "The table's counts")
-  )
+  literal <- inherits(table, "AsIs")
+  table <- check_weights(table, "The table's counts")
+  if (!literal) {
+    check_totals(table, levels)
+  }
+  list(variables = names(levels), levels = levels, literal = literal, table = table)
 }
 
 # A numeric matrix is read where it lies, unless a column of it holds the weights.
@@ -131,7 +146,7 @@ open_matrix <- function(matrix, family, weights, env, counts) {
 }
 
 open_columns <- function(columns, weights, env, counts) {
-  columns <- drop_empty_tail(columns)
+  offered <- length(drop_empty_tail(columns))
   names(columns) <- fill_names(names(columns), length(columns), "V")
   if (!length(columns)) {
     bad_input("The data have no variables.")
@@ -143,15 +158,28 @@ open_columns <- function(columns, weights, env, counts) {
   }
   column <- counts %||% weights_column(weights, value, columns)
   if (!is.null(column)) {
-    value <- numeric_values(columns[[match_names(column, names(columns), what = "column")]], column)
+    value <- counts_column(columns, column)
   }
   if (!is.null(value)) {
     source$weights <- row_weights(value, column, source)
     source$counted <- TRUE
   }
-  is_freq <- names(columns) == "Freq" & is.numeric(columns[["Freq"]])
-  source$variables <- names(columns)[!names(columns) %in% column & !is_freq]
+  # Counts from which the weights are computed, or which they replace, are no variables either.
+  spent <- c(column, if (is.call(weights)) intersect(all.vars(weights), count_names))
+  if (is.numeric(columns[["Freq"]]) && !is.null(source$weights)) {
+    spent <- c(spent, "Freq")
+  }
+  source$variables <- names(columns)[seq_along(columns) <= offered & !names(columns) %in% spent]
   source
+}
+
+counts_column <- function(columns, name) {
+  column <- columns[[match_names(name, names(columns), what = "column")]]
+  check_unique_names(names(columns), name)
+  if (!is.numeric(column) && !looks_numeric(column)) {
+    bad_column(name, "cannot be the counts, as it does not hold numbers.")
+  }
+  numeric_values(column, name)
 }
 
 eval_weights <- function(weights, columns, env) {
@@ -234,7 +262,7 @@ source_columns <- function(source, variables) {
   }
   columns <- source$columns[match(variables, names(source$columns))]
   for (j in which(lengths(columns, FALSE) != source$rows | !vapply(columns, is.atomic, NA))) {
-    if (!inherits(columns[[j]], "POSIXlt")) {
+    if (!inherits(columns[[j]], "POSIXlt") || length(columns[[j]]) != source$rows) {
       bad_input(
         format_names(variables[j]), " must be one value for each row, not a list, a matrix or ",
         "a vector of another length. Split it into plain columns, or leave it out.",
@@ -243,19 +271,27 @@ source_columns <- function(source, variables) {
     }
     columns[[j]] <- as.POSIXct(columns[[j]])
   }
-  columns
+  if (isTRUE(source$in_place)) lapply(columns, detach_column, source) else columns
+}
+
+check_unique_names <- function(names, used) {
+  twice <- if (anyDuplicated.default(names)) intersect(names[duplicated(names)], used)
+  if (length(twice)) {
+    bad_input(
+      "The data have more than one variable named ", format_names(twice), ". Rename or drop ",
+      "the others.",
+      variables = twice
+    )
+  }
 }
 
 check_selection <- function(source, variables) {
-  if (anyDuplicated(source$variables)) {
-    twice <- intersect(source$variables[duplicated(source$variables)], variables)
-    if (length(twice)) {
-      bad_input(
-        "The data have more than one variable named ", format_names(twice), ". Rename or drop ",
-        "the others.",
-        variables = twice
-      )
-    }
+  check_unique_names(source$variables, variables)
+  if (!all(validEnc(variables))) {
+    bad_input(
+      "The name ", quote_values(variables[!validEnc(variables)][1L]), " is not valid in its ",
+      "encoding. Name the file's encoding when you read it."
+    )
   }
   if (!length(variables)) {
     bad_input("The data have no variables but the counts.")

@@ -23,8 +23,18 @@ new_fit <- function(fields, class, data, call) {
   fields$converged <- fields$converged %||% TRUE
   fields$iterations <- fields$iterations %||% 0L
   fields$variables <- fields[["variables"]] %||% data$variables
-  fields <- c(fields, list(data = data, call = call, format = fit_format))
+  fields <- c(fields, list(data = data, call = plain_call(call), format = fit_format))
   `class<-`(fields, c(class, "closedform_fit"))
+}
+
+# A formula that `do.call()` or `update()` has put in a call would bring its environment along.
+plain_call <- function(call) {
+  for (i in seq_along(call)) {
+    if (is.object(call[[i]]) && inherits(call[[i]], "formula")) {
+      call[[i]] <- `attributes<-`(call[[i]], NULL)
+    }
+  }
+  call
 }
 
 check_fit <- function(fit, class = "closedform_fit", what = "a fit from this package") {

@@ -28,7 +28,7 @@ impute_missing <- function(fit, m = 5) {
   check_count(m)
   require_rows(fit, "impute")
   values <- (m + 1) * fit$nobs * length(fit$data$variables)
-  check_limit(values, 1e9, "The imputations are too large", "values", "Lower `m`.")
+  check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
   copies <- draw_imputations(fit, m)
   cases <- nrow(copies) %/% (m + 1L)
   list2DF(c(list(.imp = rep(0:m, each = cases), .id = rep.int(seq_len(cases), m + 1L)), copies))

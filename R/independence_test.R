@@ -101,15 +101,19 @@ column_family <- function(source, variables) {
     return("categorical")
   }
   columns <- source_columns(source, variables)
-  numeric <- vapply(columns, is.numeric, NA)
+  numeric <- vapply(columns, is.numeric, NA) & !are_categories(columns, strict = FALSE)
+  columns[numeric] <- Map(plain_numbers, columns[numeric], variables[numeric])
   cases <- if (is.null(source$weights)) source$rows else max(source$rows, sum(source$weights))
   measured <- Position(function(column) !are_codes(column, cases), columns[numeric])
   if (all(numeric)) {
     return(if (is.na(measured)) "categorical" else "gaussian")
   }
-  is_fractional <- function(column) any(unclass(column) %% 1 != 0, na.rm = TRUE)
+  is_fractional <- function(column) any(column %% 1 != 0, na.rm = TRUE)
   fractional <- if (!is.na(measured)) names(Filter(is_fractional, columns[numeric]))
   if (length(fractional)) {
+    for (name in variables[!numeric & vapply(columns, is_misread, NA)]) {
+      refuse_numbers_as_text(columns[[name]], name)
+    }
     bad_input(
       "The test takes measurements or categories, but not both, as with ",
       format_names(c(fractional[1L], variables[!numeric][1L])), ". Group the measurements with ",
@@ -126,7 +130,7 @@ are_codes <- function(column, cases) {
     length(values) <= min(10, cases / 2) && all(values == round(values))
   }
   # The first rows give most measurements away.
-  few(unique(utils::head(as.vector(unclass(column)), 200L))) && few(unique(unclass(column)))
+  few(unique(utils::head(column, 200L))) && few(unique(column))
 }
 
 correlation_test <- function(source, roles, method, level) {

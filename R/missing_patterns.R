@@ -54,7 +54,7 @@ print.missing_patterns <- function(x, most = 12, ...) {
     pair <- variables[sort(arrayInd(which.min(pairs), dim(pairs)))]
     share <- format(100 * min(pairs, na.rm = TRUE), digits = 3)
     cat("\n")
-    cat_text("Least coverage: ", share, "% of cases observe both ", pair[1L], " and ", pair[2L], ".")
+    cat_text("Least coverage: ", share, "% of cases observe both ", join_words(pair), ".")
   }
   invisible(x)
 }

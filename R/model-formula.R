@@ -3,6 +3,8 @@
 
 most_terms <- 2e6
 deepest_nesting <- 100L
+# R's own functions recurse down a formula, and overflow its stack not far past this.
+most_operands <- 5e4
 
 formula_terms <- function(formula, available) {
   sum_terms(formula[[length(formula)]], available, depth = 0L)
@@ -27,13 +29,44 @@ operator_of <- function(expr) {
 unroll <- function(expr, operators) {
   operands <- list()
   joins <- character()
-  while (length(expr) == 3L && any((operator <- operator_of(expr)) == operators)) {
-    operands[length(operands) + 1L] <- list(expr[[3L]])
-    joins[length(operands)] <- operator
+  count <- 0L
+  while (is.call(expr) && length(expr) == 3L && is.name(expr[[1L]])) {
+    operator <- as.character(expr[[1L]])
+    if (!any(operator == operators)) {
+      break
+    }
+    count <- count + 1L
+    operands[count] <- list(expr[[3L]])
+    joins[count] <- operator
     expr <- expr[[2L]]
   }
-  backwards <- length(operands) + 1L - seq_along(operands)
+  if (count >= most_operands) {
+    check_operands(count + 1)
+  }
+  backwards <- count + 1L - seq_len(count)
   list(operands = c(list(expr), operands[backwards]), joins = c("+", joins[backwards]))
+}
+
+check_operands <- function(count) {
+  check_limit(
+    count, most_operands, "The formula is too long", "terms in a row",
+    "A list of variable sets can be longer."
+  )
+}
+
+# The names in `A*B*C`, or NULL for anything but a product of names, which most terms are.
+product_names <- function(expr) {
+  names <- character()
+  while (is.call(expr)) {
+    operator <- expr[[1L]]
+    is_product <- is.name(operator) && (operator == "*" || operator == ":")
+    if (!is_product || length(expr) != 3L || !is.name(expr[[3L]]) || length(names) > 100L) {
+      return(NULL)
+    }
+    names <- c(as.character(expr[[3L]]), names)
+    expr <- expr[[2L]]
+  }
+  if (is.name(expr) && !any((names <- c(as.character(expr), names)) == ".")) names
 }
 
 sum_terms <- function(expr, available, depth) {
@@ -59,8 +92,12 @@ sum_terms <- function(expr, available, depth) {
 }
 
 operand_terms <- function(expr, available, depth) {
+  names <- product_names(expr)
+  if (!is.null(names)) {
+    return(list(names))
+  }
   if (is.name(expr)) {
-    return(if (identical(expr, quote(.))) dot_terms(available) else list(as.character(expr)))
+    return(dot_terms(available))
   }
   if (is_intercept(expr)) {
     return(list())
@@ -108,7 +145,8 @@ cross_terms <- function(left, right) {
   if (!length(left) || !length(right)) {
     return(c(left, right))
   }
-  check_terms(as.double(length(left)) * length(right))
+  count <- check_terms(as.double(length(left)) * length(right))
+  check_term_names(count * (mean(lengths(left)) + mean(lengths(right))))
   unique(.mapply(union, list(rep(left, each = length(right)), right), NULL))
 }
 
@@ -124,7 +162,7 @@ power_terms <- function(terms, power) {
     return(list(unique(unlist(terms))))
   }
   count <- check_terms(choose(length(terms), power))
-  check_limit(count * power, 10 * most_terms, "The formula is too long", "names", "Lower its power.")
+  check_term_names(count * power * mean(lengths(terms)))
   if (all(lengths(terms) == 1L)) {
     return(utils::combn(unlist(terms), power, simplify = FALSE))
   }
@@ -149,13 +187,18 @@ remove_term <- function(terms, removed) {
   terms <- lapply(terms, unique)
   owner <- rep.int(seq_along(terms), lengths(terms))
   holds <- tabulate(owner[unlist(terms) %in% removed], length(terms)) == length(removed)
-  check_terms(sum(!holds) + sum(holds) * length(removed))
+  check_terms(sum(!holds) + as.double(sum(holds)) * length(removed))
+  check_term_names(as.double(sum(lengths(terms)[holds])) * length(removed))
   without <- function(term) lapply(rev(removed), function(name) term[term != name])
   pieces <- lapply(terms, list)
   pieces[holds] <- lapply(terms[holds], without)
   terms <- as.list(unlist(pieces, recursive = FALSE))
   terms <- terms[lengths(terms) > 0L]
   if (length(terms)) maximal_sets(terms, unique(unlist(terms))) else terms
+}
+
+check_term_names <- function(count) {
+  check_limit(count, 10 * most_terms, "The formula is too large", "names", "Use a sparser model.")
 }
 
 check_terms <- function(count) {

@@ -37,6 +37,17 @@ describe_class <- function(x) paste0("an object of class `", class(x)[1L], "`")
 
 list_terms <- function(sets, available) {
   sets <- unname(unclass(sets))
+  if (!all(vapply(sets, is.character, NA)) || length(unlist(lapply(sets, attributes)))) {
+    sets <- named_sets(sets, available)
+  }
+  names <- unlist(sets)
+  if (anyNA(names) || !all(nzchar(names))) {
+    bad_input("A variable's name in the model is NA or empty.")
+  }
+  sets
+}
+
+named_sets <- function(sets, available) {
   positional <- vapply(sets, is.numeric, NA)
   positions <- unlist(sets[positional])
   if (length(positions) && !isTRUE(all(positions >= 1 & positions < 2^31 & positions %% 1 == 0))) {
@@ -53,12 +64,7 @@ list_terms <- function(sets, available) {
   if (!all(positional | vapply(sets, is_name_set, NA))) {
     bad_input("Each element of a model list must be a vector of names or of positions.")
   }
-  sets <- lapply(sets, as.character)
-  names <- unlist(sets)
-  if (anyNA(names) || !all(nzchar(names))) {
-    bad_input("A variable's name in the model is NA or empty.")
-  }
-  sets
+  lapply(sets, as.character)
 }
 
 text_terms <- function(text, available) {

@@ -53,17 +53,30 @@ model_graph <- function(model, data = NULL) {
 
 # With `available`, the model's variables come in the data's order.
 as_model <- function(model, available = NULL) {
-  terms <- model_terms(model, available)
-  variables <- unique.default(unlist(terms))
-  if (is.null(available)) {
-    variables <- own_order(model, variables)
-  } else {
+  ready <- is_intact_model(model)
+  terms <- if (ready) model$generators else model_terms(model, available)
+  variables <- if (ready) model$variables else unique.default(unlist(terms))
+  if (!is.null(available)) {
     if (anyNA(match(variables, available))) {
       terms <- resolve_positions(terms, variables, available)
+      variables <- unlist(terms)
     }
-    variables <- available[available %in% unlist(terms)]
+    variables <- available[match(available, variables, 0L) > 0L]
+  } else if (!ready) {
+    variables <- own_order(model, variables)
   }
-  new_model_graph(variables, maximal_sets(terms, variables))
+  new_model_graph(variables, if (ready) terms else maximal_sets(terms, variables))
+}
+
+# A `model_graph` is not read again, unless its variables are no longer those of its generators.
+is_intact_model <- function(model) {
+  if (!inherits(model, "model_graph") || !is.list(model) || !is.list(model[["generators"]])) {
+    return(FALSE)
+  }
+  members <- unlist(model$generators, recursive = FALSE)
+  positions <- if (is.character(members)) match(members, as.character(model[["variables"]]))
+  length(positions) > 0L && !anyNA(positions) && all(lengths(model$generators) > 0L) &&
+    all(tabulate(positions, length(model$variables)) > 0L)
 }
 
 new_model_graph <- function(variables, generators) {
@@ -145,6 +158,7 @@ print.model_graph <- function(x, ...) {
 #' @rdname model_graph
 #' @export
 formula.model_graph <- function(x, ...) {
+  check_operands(max(length(x$generators), lengths(x$generators)))
   join <- function(operator, operands) Reduce(function(a, b) call(operator, a, b), operands)
   terms <- lapply(x$generators, function(generator) join("*", lapply(generator, as.name)))
   structure(call("~", join("+", terms)), class = "formula", .Environment = globalenv())

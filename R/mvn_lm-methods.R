@@ -83,7 +83,7 @@ summary.mvn_lm <- function(object, ...) {
 print.summary.mvn_lm <- function(x, digits = 4, ...) {
   cat_regression(x$fit)
   table <- x$coefficients
-  shown <- cbind(table[, 1:2, drop = FALSE], `Missing info` = round(x$fmi, 2L), table[, 3:4, drop = FALSE])
+  shown <- cbind(table, `Missing info` = round(x$fmi, 2L))[, c(1:2, 5L, 3:4), drop = FALSE]
   printCoefmat(shown, digits = digits, cs.ind = 1:2, tst.ind = 4L)
   cat("\n")
   cat_text(
@@ -95,7 +95,8 @@ print.summary.mvn_lm <- function(x, digits = 4, ...) {
 
 #' @rdname mvn_lm_methods
 #' @export
-predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "none", level = 0.95, ...) {
+predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "none", level = 0.95,
+                           ...) {
   interval <- match_choice(interval, c("none", "confidence", "prediction"))
   check_flag(se.fit)
   check_level(level)
@@ -133,7 +134,8 @@ residuals.mvn_lm <- function(object, ...) {
 simulate.mvn_lm <- function(object, nsim = 1, seed = NULL, ...) {
   check_count(nsim)
   guess <- predict_response(check_fit(object), object$data$columns)
-  check_limit(nsim * length(guess$fit), 1e9, "The simulation is too large", "values", "Lower `nsim`.")
+  values <- nsim * length(guess$fit)
+  check_limit(values, most_values, "The simulation is too large", "values", "Lower `nsim`.")
   draw <- function(i) rnorm(length(guess$fit), guess$fit, guess$sd)
   list2DF(`names<-`(with_seed(seed, lapply(seq_len(nsim), draw)), paste0("sim_", seq_len(nsim))))
 }
@@ -162,6 +164,10 @@ plot.mvn_lm <- function(x, ...) {
 #' @export
 update.mvn_lm <- function(object, formula., ...) { # nolint: object_name_linter.
   formula <- if (missing(formula.)) formula(object) else update(formula(object), formula.)
+  # The formula may call the functions that the fit holds, and those where the user is.
+  held <- environment(formula)
+  held <- if (identical(held, globalenv())) list() else as.list(held, all.names = TRUE)
+  environment(formula) <- list2env(held, parent = parent.frame())
   changes <- match.call(expand.dots = FALSE)$...
   call <- check_fit(object)$call
   call[c("formula", names(changes))] <- c(list(formula), changes)
@@ -192,7 +198,8 @@ anova.mvn_lm <- function(object, ...) {
     labels <- seq_along(fits)
     tests <- c(list(rep(NA, 3L)), Map(wald_test_between, fits[-length(fits)], fits[-1L]))
     formulas <- vapply(fits, function(fit) deparse1(formula(fit)), "")
-    heading <- c("Wald tests of nested fits\n", paste0("Model ", labels, ": ", formulas, collapse = "\n"))
+    models <- paste0("Model ", labels, ": ", formulas, collapse = "\n")
+    heading <- c("Wald tests of nested fits\n", models)
   }
   table <- matrix(as.double(unlist(tests)), ncol = 3L, byrow = TRUE)
   dimnames(table) <- list(labels, c("Df", "Chisq", "Pr(>Chi)"))
@@ -201,7 +208,8 @@ anova.mvn_lm <- function(object, ...) {
 
 wald_test <- function(names, fit, covariance) {
   z <- fit$coefficients[names] / sqrt(diag(covariance)[names])
-  statistic <- if (length(z)) sum(z * solve(cov2cor(covariance[names, names, drop = FALSE]), z)) else 0
+  covariance <- covariance[names, names, drop = FALSE]
+  statistic <- if (length(z)) sum(z * solve(cov2cor(covariance), z)) else 0
   c(length(z), statistic, chi_squared_p(statistic, length(z)))
 }
 

@@ -24,6 +24,10 @@
 #' @export
 mvn_lm <- function(formula, data, auxiliary = NULL, weights = NULL, ridge = 0) {
   source <- open_data(data, "gaussian", substitute(weights), parent.frame())
+  # The fit keeps every column, for `update()`.
+  if (isTRUE(source$in_place)) {
+    source[c("columns", "in_place")] <- list(lapply(source$columns, detach_column, source), FALSE)
+  }
   fit_regression(formula, source, auxiliary, check_ridge(ridge), match.call())
 }
 
@@ -55,7 +59,8 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     list(
       coefficients = `names<-`(estimates("coefficients"), c("(Intercept)", data$regression$names)),
       sigma = sqrt(estimates("cov")), loglik = NA_real_, df = response + 1,
-      auxiliary = auxiliary, source = source
+      auxiliary = if (is.language(auxiliary)) portable_formula(auxiliary) else auxiliary,
+      source = source
     ),
     found[c("nobs", "incomplete", "converged", "iterations", "joint", "unidentified")]
   )
@@ -84,26 +89,36 @@ regression_data <- function(formula, source, auxiliary) {
   helpers <- all.vars(auxiliary)
   named <- setdiff(all.vars(formula), ".")
   match_names(c(named, helpers), source$variables)
-  used <- if ("." %in% all.vars(formula)) union(setdiff(source$variables, helpers), named) else named
+  used <- union(if ("." %in% all.vars(formula)) setdiff(source$variables, helpers), named)
   frame <- design_frame(source, union(used, helpers))
+  check_unnamed_predictors(source, frame[setdiff(used, named)])
   main <- build_design(formula, frame[used], source$weights)
-  unnamed <- Filter(is.numeric, frame[setdiff(used, named)])
-  if (length(unnamed)) {
-    check_numeric_identifiers(unnamed)
-  }
   name <- deparse1(formula[[2L]])
   if (NCOL(main$response) != 1L) {
     bad_column(name, "is more than one response. Use `mvn_mle()` with `covariates`.")
   }
   response <- if (is.logical(main$response)) as.double(main$response) else main$response
-  columns <- c(main$columns, `names<-`(list(as.vector(unclass(numeric_values(response, name)))), name))
+  columns <- c(main$columns, `names<-`(list(plain_numbers(response, name)), name))
   check_incomplete_terms(main$design, frame, source$weights)
   if (length(helpers)) {
     extra <- build_design(auxiliary, frame, source$weights)
     check_incomplete_terms(extra$design, frame, source$weights)
     columns <- c(columns, extra$columns[!names(extra$columns) %in% names(columns)])
   }
-  list(variables = names(columns), columns = columns, weights = source$weights, regression = main$design)
+  list(
+    variables = names(columns), columns = columns, weights = source$weights,
+    regression = main$design
+  )
+}
+
+# `frame` has the predictors for which `.` stands.
+check_unnamed_predictors <- function(source, frame) {
+  # The frame has lost the marks of `I()` on its text.
+  literal <- vapply(source_columns(source, names(frame)), inherits, NA, "AsIs")
+  check_numeric_identifiers(Filter(is.numeric, frame[!literal]))
+  factors <- as.list(Filter(is.factor, frame[!literal]))
+  data <- list(variables = names(factors), levels = lapply(factors, levels), columns = factors)
+  check_category_identifiers(data, factors, names(factors), source$rows)
 }
 
 # An incomplete variable must be a number, and give one column.
@@ -116,7 +131,8 @@ check_incomplete_terms <- function(design, frame, weights) {
       next
     }
     terms <- which(vapply(in_terms, function(names) name %in% names, NA))
-    if (!is.numeric(frame[[name]]) || any(labels[terms] %in% names(design$xlevels))) {
+    is_category <- is.factor(frame[[name]]) || is.logical(frame[[name]])
+    if (is_category || any(labels[terms] %in% names(design$xlevels))) {
       bad_column(
         name, "is a category with missing values, and only numbers can be missing here. Make ",
         "its NAs a level with a name, or drop those rows."
@@ -138,8 +154,11 @@ predict_response <- function(fit, predictors) {
   rows <- length(predictors[[1L]])
   kept <- seq_len(count + 1L)
   order <- list(blocks = list(kept), parents = list(integer()))
-  joint <- list(mean = fit$joint$mean[kept], cov = fit$joint$cov[kept, kept, drop = FALSE], factors = order)
+  joint <- list(
+    mean = fit$joint$mean[kept], cov = fit$joint$cov[kept, kept, drop = FALSE], factors = order
+  )
   columns <- c(predictors[seq_len(count)], list(rep(NA_real_, rows)))
   filled <- conditional_normal(joint, `names<-`(columns, variables[kept]))
-  list(fit = filled$fit[[count + 1L]], sd = filled$se.fit[[count + 1L]], predictors = filled$fit[-(count + 1L)])
+  last <- count + 1L
+  list(fit = filled$fit[[last]], sd = filled$se.fit[[last]], predictors = filled$fit[-last])
 }

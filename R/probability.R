@@ -60,7 +60,7 @@ read_conditions <- function(given, levels) {
         variables = name
       )
     }
-    chosen <- match_levels(level_labels(values), levels[[position]], name)
+    chosen <- match_levels(value_levels(values, name), levels[[position]], name)
     list(variables = position, cells = replace(numeric(length(levels[[position]])), chosen, 1))
   }
   list(

@@ -21,5 +21,14 @@ split_by_lengths <- function(x, lengths) {
 
 # The sets that lie in no other, in their order, without repeated names.
 maximal_sets <- function(sets, variables) {
-  lapply(sets[rust(wrap__class_maximal, encode_sets(sets, variables))], unique.default)
+  positions <- match(unlist(sets), variables)
+  owners <- rep.int(seq_along(sets), lengths(sets))
+  if (anyDuplicated.default(positions + as.double(length(variables)) * owners)) {
+    return(maximal_sets(lapply(sets, unique.default), variables))
+  }
+  # A set lies in no other if it has a variable of its own.
+  if (all(tabulate(owners[tabulate(positions)[positions] == 1L], length(sets)) > 0L)) {
+    return(sets)
+  }
+  sets[rust(wrap__class_maximal, encode_sets(sets, variables))]
 }

@@ -141,7 +141,7 @@ reference_first <- function(variable, levels, occurs, reference) {
     return(order)
   }
   where <- paste("the cases of", format_names(variable))
-  first <- match_names(as.character(reference[[variable]]), levels[order], where, "level")
+  first <- match_names(value_levels(reference[[variable]], variable), levels[order], where, "level")
   c(order[first], order[-first])
 }
 

@@ -27,7 +27,11 @@ join_words <- function(words, conjunction = "and") {
 }
 
 format_names <- function(names, conjunction = "and") {
-  join_words(sub("^[.]{3} ", "", shorten(paste0("`", names, "`"), 10L)), conjunction)
+  shown <- paste0("`", utils::head(names, 10L), "`")
+  if (length(names) > 10L) {
+    shown[10L] <- paste(format_count(length(names) - 9L), "more")
+  }
+  join_words(shown, conjunction)
 }
 
 format_members <- function(names, most = 12L, separator = ", ") {

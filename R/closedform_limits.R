@@ -1,0 +1,72 @@
+#' Limits on size
+#'
+#' A request past one of these limits is refused before its memory is allocated, with an error of
+#' class `closedform_too_large` that gives the size, the limit and a way out. Below the limits, a
+#' large allocation that the system will not grant is the same kind of error.
+#'
+#' There is no limit on the number of cases, and none on the size of a full table that is never
+#' asked for.
+#'
+#' @section Formulas:
+#' | What | Limit |
+#' |---|--:|
+#' | Terms written in a row; a list of sets may be longer | 50,000 |
+#' | Levels of nesting | 100 |
+#' | Terms after expansion | 2,000,000 |
+#' | Names in those terms | 20,000,000 |
+#'
+#' @section Graphs and lattices:
+#' | What | Limit |
+#' |---|--:|
+#' | Edges of a graph | 50,000,000 |
+#' | Cliques of a graph | 1,000,000 |
+#' | Entries of an adjacency matrix | 400,000,000 |
+#' | Variables with many neighbours each, in a triangulation | 30,000 |
+#' | Elements in [lattice_elements()]; a fit never lists them | 100,000 |
+#' | Names in those elements | 60,000,000 |
+#' | Names in [independences()] | 60,000,000 |
+#' | Variables in a search | 40,000 |
+#'
+#' @section Categorical data:
+#' | What | Limit |
+#' |---|--:|
+#' | Cells in a clique or a fitted table | 200,000,000 |
+#' | Cells in all of a model's cliques | 200,000,000 |
+#' | Cells in a junction tree's table, for a query | 50,000,000 |
+#' | Cells in a table of structural zeros | 50,000,000 |
+#' | Distinct incomplete cliques among the rows | 50,000,000 |
+#' | Terms that the generators hold, where they must be listed | 5,000,000 |
+#' | Cells times terms, in finding the degrees of freedom with zeros | 20,000,000,000 |
+#' | Entries of the design, in the same | 50,000,000 |
+#' | Unknowns, in the same | 3,000 |
+#' | Coefficients in [coef()] | 5,000,000 |
+#' | Coefficients in [vcov()] | 6,000 |
+#' | Terms that [add1()] or [drop1()] tests | 100,000 |
+#' | Cells in the strata of [simpson()] | 20,000,000 |
+#' | Replicates of a Monte Carlo test | 100,000,000 |
+#' | Cases in a stratum of that test | 1,000,000,000 |
+#'
+#' @section Normal and mixed data:
+#' | What | Limit |
+#' |---|--:|
+#' | Entries of the covariance matrices | 400,000,000 |
+#' | Covariances or correlations in [coef()] | 10,000,000 |
+#' | Parameters that missing values couple, for standard errors | 12,000 |
+#' | Estimates times parameters, for standard errors | 400,000,000 |
+#' | Combinations of the discrete values that one row lacks | 1,000,000 |
+#' | Values in the indicators of a covariate | 1,000,000,000 |
+#'
+#' @section Results and plots:
+#' | What | Limit |
+#' |---|--:|
+#' | Values predicted, simulated or imputed in one call | 1,000,000,000 |
+#' | Tiles of a mosaic | 5,000 |
+#' | Items that a plot shows (`most`) | 300 |
+#'
+#' @name closedform_limits
+#' @examples
+#' # Forty variables fit at once, but their full table has 2^40 cells.
+#' coins <- as.data.frame(matrix(c(TRUE, FALSE), 10, 40))
+#' fit <- decomposable_mle(~., coins)
+#' tryCatch(fitted(fit), closedform_too_large = conditionMessage)
+NULL

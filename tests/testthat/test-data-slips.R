@@ -1,0 +1,164 @@
+cases <- clinic()
+expected <- case_results(cases)
+numbers <- checkups()
+measured <- number_results(numbers)
+
+# Each way in which a column can reach a model of measurements.
+expect_numbers_refused <- function(data, text) {
+  expect_bad_input(mvn_mle(data, covariates = ~arm), text)
+  expect_bad_input(lci_fit(data, covariates = ~arm), text)
+  expect_bad_input(little_test(data[names(data) != "arm"]), text)
+  expect_bad_input(mvn_lm(pulse ~ ., data), text)
+}
+
+expect_categories_refused <- function(data, text) {
+  expect_bad_input(decomposable_mle(~., data), text)
+  expect_bad_input(hierarchical_mle(~ .^2, data), text)
+  expect_bad_input(lci_fit(data, family = "categorical"), text)
+}
+
+test_that("harmless slips change nothing", {
+  slips <- list(
+    identity, function(lines) paste0(lines, ","), function(lines) paste0(lines, ",,"),
+    function(lines) c(lines, rep(gsub("[^,]", "", lines[1]), 300)),
+    function(lines) c(lines[1:20], gsub(",", " , ", lines[-(1:20)]))
+  )
+  for (slip in slips) {
+    for (factors in c(FALSE, TRUE)) {
+      read <- function(data) reread(data, slip, na = "", stringsAsFactors = factors)
+      expect_equal(case_results(read(cases)), expected)
+      expect_equal(number_results(read(numbers)), measured)
+    }
+  }
+  expect_equal(case_results(reread(cases, function(lines) gsub(",", ", ", lines))), expected)
+  expect_equal(number_results(reread(numbers, read = read.csv2, write = write.csv2)), measured)
+})
+
+test_that("numbers that were read as text are refused, with the value to blame", {
+  for (factors in c(FALSE, TRUE)) {
+    dotted <- reread(numbers, na = ".", stringsAsFactors = factors)
+    commas <- reread(numbers, write = write.csv2, sep = ";", stringsAsFactors = factors)
+    expect_numbers_refused(dotted, c("`weight`", "\".\"", "na.strings"))
+    expect_numbers_refused(commas, c("`height`", "read.csv2()"))
+    expect_bad_input(independence_test(dotted, "height", "weight"), "na.strings")
+    expect_bad_input(independence_test(commas, "height", "weight"), "read.csv2()")
+    expect_bad_input(predict(mvn_lm(pulse ~ weight, numbers), dotted), "na.strings")
+    expect_bad_input(predict(mvn_mle(numbers[1:3]), commas), "read.csv2()")
+    expect_categories_refused(reread(cases, na = ".", stringsAsFactors = factors), "`cured`")
+  }
+  few <- changed(numbers, arm = c("0,5", "1", "2,5")[arm])
+  expect_bad_input(mvn_lm(pulse ~ arm, few), c("`arm`", "decimal comma"))
+  expect_bad_input(mvn_mle(few, covariates = ~arm), c("`arm`", "decimal comma"))
+  expect_bad_input(decomposable_mle(~a, data.frame(a = 1:2, Freq = c("1,5", "2"))), "`Freq`")
+})
+
+test_that("a file read with the wrong separator is refused", {
+  expect_categories_refused(reread(cases, write = write.csv2), "read.csv2()")
+})
+
+test_that("levels that differ by case are refused if both occur", {
+  typed <- changed(cases, cured = factor(replace(as.character(cured), 1:2, c("Yes", "yes"))))
+  expect_categories_refused(typed, c("`cured`", "\"Yes\"", "I()"))
+  expect_categories_refused(table(typed), "`cured`")
+  expect_bad_input(simpson(typed, "cured", "sex", "dose"), "only by case")
+  expect_bad_input(independence_test(typed, "cured", "sex"), "only by case")
+  typed$cured[1:2] <- cases$cured[1:2]
+  expect_equal(case_results(typed), expected)
+  expect_equal(nobs(decomposable_mle(~., table(typed))), 220)
+})
+
+test_that("a column that is blank or one word is ambiguous", {
+  ticked <- changed(cases, sex = c("", "x")[sex])
+  expect_categories_refused(ticked, c("`sex`", "blank"))
+})
+
+test_that("identifiers and row numbers are refused, unless the model names its variables", {
+  expect_categories_refused(reread(cases, row.names = TRUE), c("`X`", "identifier"))
+  expect_numbers_refused(reread(numbers, row.names = TRUE), c("`X`", "identifier"))
+  expect_numbers_refused(reread(numbers[order(numbers$pulse), ], row.names = TRUE), "`X`")
+  expect_numbers_refused(changed(numbers, line = seq_along(arm)), "`line`")
+  expect_numbers_refused(changed(numbers, patient_id = rep(101:130, 2)), "`patient_id`")
+  expect_categories_refused(changed(cases, id = rep(1:80, 3)), "`id`")
+  expect_categories_refused(reread(as.data.frame(Titanic), row.names = TRUE), "`X`")
+  coded <- changed(cases, code = paste0("p", seq_along(sex)))
+  expect_categories_refused(coded, "`code`")
+  expect_categories_refused(coded[c(1:240, rep(NA, 300)), ], "`code`")
+  expect_bad_input(mvn_lm(pulse ~ ., changed(numbers, code = coded$code[1:60])), "identifier")
+  expect_equal(c(logLik(decomposable_mle(~ sex * dose + dose * cured, coded))), expected[1])
+  dropped <- mvn_lm(pulse ~ . - id - site, changed(numbers, id = seq_along(arm), site = "here"))
+  expect_equal(predict(dropped, numbers), predict(mvn_lm(pulse ~ ., numbers)))
+})
+
+test_that("repeated names are refused, however the reader has mended them", {
+  twice <- cbind(cases, cases["sex"])
+  expect_categories_refused(twice, "more than one variable named `sex`")
+  expect_categories_refused(reread(twice), c("`sex.1`", "copy"))
+  expect_categories_refused(setNames(twice, c("sex...1", "dose", "cured", "sex...4")), "copy")
+  expect_numbers_refused(cbind(numbers, numbers["height"]), "`height`")
+  expect_error(mvn_mle(reread(cbind(air, air["Wind"]))), "Wind.1", class = "closedform_error")
+  expect_bad_input(predict(decomposable_mle(~., cases), twice, "cured"), "`sex`")
+  expect_bad_input(predict(mvn_lm(pulse ~ arm, numbers), cbind(numbers, arm = "a")), "`arm`")
+  expect_bad_input(predict(mvn_mle(air), cbind(air, Wind = 1)), "`Wind`")
+})
+
+test_that("an empty variable is not taken for a trailing separator", {
+  series <- changed(setNames(air, paste0("V", 1:4)), V5 = NA)
+  expect_error(mvn_mle(series), "`V5`", class = "closedform_error")
+  expect_categories_refused(changed(cases, notes = NA), "`notes`")
+  fit <- mvn_lm(Ozone ~ Wind + X, changed(air, X = Temp))
+  expect_equal(
+    predict(fit, data.frame(Wind = 9, X = NA)), predict(fit, data.frame(Wind = 9, X = NA_real_))
+  )
+})
+
+test_that("a misspelt variable or level gets the nearest one", {
+  hint <- "Did you mean `cured`?"
+  expect_bad_input(decomposable_mle(~ sex * curd, cases), hint)
+  expect_bad_input(hierarchical_mle("[sex,Cured]", cases), hint)
+  expect_bad_input(simpson(cases, "cure", "sex", "dose"), hint)
+  expect_bad_input(independence_test(cases, "sex", "CURED"), hint)
+  expect_bad_input(mvn_lm(pulse ~ hieght, numbers), "Did you mean `height`?")
+  expect_bad_input(mvn_mle(numbers, covariates = ~Arm), "Did you mean `arm`?")
+  fit <- decomposable_mle(~ sex * dose + dose * cured, cases)
+  expect_bad_input(predict(fit, data.frame(Sex = "f", dose = "1"), "cured"), c("`sex`", "`Sex`"))
+  expect_bad_input(predict(fit, data.frame(cured = "Yes"), "sex"), "Did you mean `yes`?")
+  expect_bad_input(predict(mvn_lm(pulse ~ arm, numbers), list(arm = "A")), "Did you mean `a`?")
+})
+
+test_that("the nearest name is found in any encoding and locale", {
+  word <- "gr\u00f6\u00dfe"
+  forms <- c(word, iconv(word, "UTF-8", "latin1"), `Encoding<-`(word, "unknown"))
+  suggestion <- function(wanted, known) nearest_name(paste0(wanted, "n"), c("age", known, "\u00e9"))
+  for (form in forms) {
+    expect_identical(in_c_locale(suggestion(form, form)), form)
+    expect_bad_input(in_c_locale(match_names(paste0(form, "n"), forms)), "Did you mean")
+  }
+  expect_identical(suggestion(forms[1], forms[2]), forms[2])
+})
+
+test_that("ordinary data raise no alarm", {
+  set.seed(4)
+  noise <- rnorm(100)
+  for (name in c("x", "t", "x1", "time", "rowing")) {
+    values <- if (name == "rowing") sample(500, 100) else 1:100
+    expect_equal(nobs(mvn_mle(setNames(data.frame(values, noise), c(name, "y")))), 100)
+  }
+  expect_equal(nobs(mvn_mle(data.frame(X = sample(500, 100), Y = noise))), 100)
+  expect_equal(nobs(mvn_mle(data.frame(id = I(1:100), noise))), 100)
+  for (data in list(mtcars, longley, swiss, attitude, women, quakes, EuStockMarkets, state.x77)) {
+    expect_equal(nobs(mvn_mle(data)), nrow(data))
+  }
+  for (data in list(esoph[1:3], warpbreaks[2:3], infert[c(1, 3:6)], mtcars[8:11], npk[1:4])) {
+    expect_equal(nobs(decomposable_mle(~., data)), nrow(data))
+  }
+  for (table in list(HairEyeColor, Titanic, occupationalStatus, crimtab)) {
+    expect_equal(nobs(decomposable_mle(~., table)), sum(table))
+  }
+  waves <- data.frame(sick.1 = c(0, 1, 1), sick.2 = c(0, 1, 1), country = c("NA", "ZA", "ZA"))
+  expect_equal(decomposable_mle(~., waves)$levels$country, c("NA", "ZA"))
+  postcodes <- changed(numbers, arm = sprintf("%05d", rep(1:12, 5)))
+  expect_length(coef(mvn_lm(pulse ~ arm, postcodes)), 12)
+  for (name in c("HouseVotes84", "Soybean", "Zoo")) {
+    expect_equal(nobs(decomposable_mle(~., mlbench_data(name))), nrow(mlbench_data(name)))
+  }
+})

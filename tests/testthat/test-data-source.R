@@ -1,0 +1,151 @@
+cases <- clinic()
+counts <- as.data.frame(table(cases, useNA = "ifany"))
+expected <- category_results(cases)
+
+test_that("every container of counts gives what the cases give", {
+  table <- table(cases, useNA = "ifany")
+  halves <- changed(rbind(counts, counts), Freq = Freq / 2)
+  forms <- list(
+    table, xtabs(Freq ~ ., counts, addNA = TRUE), ftable(table), unclass(table), counts, halves,
+    counts[rev(seq_len(nrow(counts))), ], as.list(counts), as.matrix(cases),
+    rbind(counts, changed(counts, Freq = 0))
+  )
+  for (form in forms) {
+    expect_equal(category_results(form), expected)
+  }
+  expect_equal(category_results(unname(unclass(table(cases))), paste0("Var", 1:3))[1:3], {
+    category_results(na.omit(cases))[1:3]
+  })
+})
+
+test_that("an absent cell is a zero", {
+  zeroed <- changed(counts, Freq = replace(Freq, 2, 0))
+  expect_equal(category_results(counts[-2, ]), category_results(zeroed))
+})
+
+test_that("tibbles, grouped or not, and data.tables are data frames", {
+  skip_if_not_installed("tibble")
+  skip_if_not_installed("data.table")
+  # The structure that `dplyr::group_by()` gives.
+  group <- function(data) {
+    groups <- tibble::tibble(key = 1L, .rows = list(seq_len(nrow(data))))
+    tibble::new_tibble(data, groups = groups, class = "grouped_df", nrow = nrow(data))
+  }
+  expect_equal(category_results(group(counts)), expected)
+  for (convert in list(tibble::as_tibble, data.table::as.data.table)) {
+    expect_equal(case_results(convert(cases)), case_results(cases))
+    expect_equal(number_results(convert(checkups())), number_results(checkups()))
+  }
+})
+
+test_that("changing a data.table in place does not change its fits", {
+  skip_if_not_installed("data.table")
+  table <- data.table::as.data.table(changed(counts, sex = as.character(sex), Freq = Freq + 0))
+  numbers <- data.table::as.data.table(checkups())
+  fits <- list(
+    decomposable_mle(~ sex * dose + cured, table), mvn_mle(numbers, covariates = ~arm),
+    mvn_lm(pulse ~ weight, numbers)
+  )
+  before <- serialize(fits, NULL)
+  data.table::setorderv(table, "Freq")
+  data.table::setorderv(numbers, "height")
+  expect_identical(serialize(fits, NULL), before)
+})
+
+test_that("totals may pass 2^31", {
+  large <- changed(counts, Freq = Freq * 50000000L)
+  fit <- decomposable_mle(~ sex * dose + dose * cured, large)
+  expect_equal(nobs(fit), 240 * 5e7)
+  expect_equal(c(logLik(fit), deviance(fit)), expected[c(1, 4)] * 5e7)
+  table <- UCBAdmissions * 4e6
+  storage.mode(table) <- "integer"
+  expect_equal(deviance(decomposable_mle(~ Admit + Gender, table)), 93.449407 * 4e6)
+  expect_equal(simpson(table, "Admit", "Gender", "Dept")$common, 0.904697, tolerance = 1e-6)
+})
+
+test_that("weights may be a bare name, a string, a vector or an expression", {
+  named <- setNames(counts, c(names(cases), "n"))
+  loglik <- function(...) c(logLik(decomposable_mle(~., ...)))
+  expect_equal(loglik(named, weights = n), expected[8])
+  expect_equal(loglik(named, weights = "n"), expected[8])
+  expect_equal(loglik(named, weights = named$n), expected[8])
+  expect_equal(loglik(named, weights = n / 2), expected[8] / 2)
+  expect_equal(loglik(counts, weights = Freq / 2), expected[8] / 2)
+  expect_equal(c(logLik(decomposable_mle(n ~ ., named))), expected[8])
+  expect_bad_input(loglik(named), c("`n`", "weights = n", "weights = 1"))
+  expect_bad_input(loglik(counts, weights = Frq), "Did you mean `Freq`?")
+  expect_bad_input(loglik(counts, weights = sex), c("`sex`", "counts"))
+  expect_bad_input(loglik(cbind(counts, Freq = 1)), "more than one variable named `Freq`")
+})
+
+test_that("with `weights = 1`, `Freq` is a variable", {
+  tones <- setNames(checkups()[1:3], c("Freq", "weight", "pulse"))
+  expect_equal(unname(mvn_mle(tones, weights = 1)$cov), unname(mvn_mle(checkups()[1:3])$cov))
+})
+
+test_that("negative, missing and infinite weights are refused with their row", {
+  for (bad in c(-1, NA, NaN, Inf)) {
+    wrong <- changed(counts, Freq = replace(Freq, 3, bad))
+    expect_bad_input(decomposable_mle(~., wrong), c("`Freq`", "number 3"))
+    expect_bad_input(missing_patterns(wrong), "number 3")
+    expect_bad_input(mvn_mle(air, weights = replace(rep(1, 153), 7, bad)), "number 7")
+    expect_bad_input(simpson(replace(UCBAdmissions, 2, bad), 1, 2, 3), "number 2")
+  }
+  expect_bad_input(mvn_mle(air, weights = 1:2), "153 rows")
+})
+
+test_that("a matrix is read by its shape, or the user is asked", {
+  two_way <- matrix(c(10, 5, 7, 9), 2)
+  expect_equal(nobs(decomposable_mle("[1][2]", two_way)), 31)
+  expect_equal(nobs(decomposable_mle(~., data.matrix(cases))), 240)
+  expect_bad_input(decomposable_mle(~., data.matrix(cases)[1:4, ][, 1:2]), "as.table()")
+  expect_equal(mvn_mle(as.matrix(air))$cov, mvn_mle(air)$cov)
+})
+
+test_that("a table with its totals is refused", {
+  expect_bad_input(decomposable_mle(~ Admit + Gender, addmargins(UCBAdmissions, 3)), "`Dept`")
+  honest <- lettered_table(1:6, 2:3)
+  dimnames(honest)$B[3] <- "Total"
+  honest[1, 3] <- 9
+  expect_equal(nobs(decomposable_mle(~., honest)), sum(honest))
+})
+
+test_that("what is no data is refused", {
+  for (data in list(NULL, 1:3, "survey.csv", sum, data.frame(), list(a = 1:2, b = 1:3))) {
+    expect_bad_input(decomposable_mle(~., data))
+    expect_bad_input(mvn_mle(data))
+    expect_bad_input(missing_patterns(data))
+  }
+  nested <- changed(cases, notes = as.list(seq_along(sex)))
+  expect_bad_input(decomposable_mle(~., nested), c("`notes`", "list"))
+  expect_equal(nobs(decomposable_mle(~ sex * dose, nested)), 240)
+})
+
+test_that("no rows, one row, one variable and one level give an answer or a cause", {
+  for (empty in list(cases[0, ], changed(counts, Freq = 0), table(cases) * 0)) {
+    expect_error(decomposable_mle(~., empty), class = "closedform_error")
+    expect_error(hierarchical_mle(~ .^2, empty), class = "closedform_error")
+    expect_error(lci_fit(empty, family = "categorical"), class = "closedform_error")
+    expect_error(simpson(empty, 1, 2, 3), class = "closedform_error")
+    expect_error(independence_test(empty, 1, 2), class = "closedform_error")
+  }
+  for (rows in list(0, 1)) {
+    expect_error(mvn_mle(air[rows, ]), class = "closedform_error")
+    expect_error(little_test(air[rows, ]), class = "closedform_error")
+    expect_error(mvn_lm(Ozone ~ Wind, air[rows, ]), class = "closedform_error")
+  }
+  one <- hierarchical_mle(~ .^2, cases[1, ])
+  expect_equal(c(logLik(one), one$df, deviance(one), df.residual(one)), c(0, 0, 0, 0))
+  expect_equal(c(fitted(decomposable_mle(~., cases["sex"]))), c(table(cases$sex)))
+  expect_equal(unname(mvn_mle(air["Ozone"])$mean), mean(air$Ozone, na.rm = TRUE))
+  same <- changed(cases, site = "here")
+  expect_equal(c(logLik(decomposable_mle(~ sex * dose * site + dose * cured, same))), expected[1])
+  expect_bad_input(simpson(same, "site", "sex", "dose"), c("`site`", "one level"))
+})
+
+test_that("new data with no rows get no predictions", {
+  numbers <- checkups()
+  expect_equal(nrow(predict(decomposable_mle(~., cases), cases[0, ], "sex")), 0)
+  expect_length(predict(mvn_mle(numbers, covariates = ~arm), numbers[0, ], "weight"), 0)
+  expect_length(predict(mvn_lm(pulse ~ ., numbers), numbers[0, ]), 0)
+})
