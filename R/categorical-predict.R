@@ -127,11 +127,11 @@ own_rows <- function(fit) {
 
 # The rows' codes under the fit's levels.
 encode_rows <- function(fit, rows, ignored = NULL) {
-  unused <- setdiff(names(rows), fit$variables)
-  check_near_misses(setdiff(fit$variables, c(names(rows), ignored)), unused)
   if (nrow(rows) && length(rows) && !any(fit$variables %in% names(rows))) {
     bad_input("`newdata` has none of the model's variables: ", format_names(fit$variables), ".")
   }
+  unused <- setdiff(names(rows), fit$variables)
+  check_near_misses(setdiff(fit$variables, c(names(rows), ignored)), unused)
   present <- setdiff(intersect(fit$variables, names(rows)), ignored)
   columns <- `names<-`(rep(list(raw(nrow(rows))), length(fit$variables)), fit$variables)
   if (length(present) && nrow(rows)) {

@@ -41,7 +41,7 @@ match_names <- function(wanted, known, where = "the data", what = "variable") {
   positions <- match(wanted, known)
   if (anyNA(positions)) {
     unknown <- unique(wanted[is.na(positions)])
-    nearest <- nearest_name(unknown[1L], known)
+    nearest <- nearest_name(as.character(unknown[1L]), as.character(known))
     bad_input(
       "There is no ", what, " ", format_names(unknown, "or"), " in ", where, ". ",
       if (length(nearest)) {

@@ -49,7 +49,7 @@
 #' @section Normal and mixed data:
 #' | What | Limit |
 #' |---|--:|
-#' | Entries of the covariance matrices | 400,000,000 |
+#' | Entries of the covariance matrices, or of [vcov()] | 400,000,000 |
 #' | Covariances or correlations in [coef()] | 10,000,000 |
 #' | Parameters that missing values couple, for standard errors | 12,000 |
 #' | Estimates times parameters, for standard errors | 400,000,000 |

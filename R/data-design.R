@@ -13,8 +13,8 @@ design_frame <- function(source, names) {
     structure(codes, levels = levels, class = c(if (is.ordered(column)) "ordered", "factor"))
   }
   columns[categorical] <- Map(as_factor, code_columns(coded), coded$levels, columns[categorical])
-  special <- !categorical & vapply(columns, inherits, NA, c("integer64", "haven_labelled"))
-  columns[special] <- Map(plain_numbers, columns[special], names[special])
+  numeric <- vapply(columns, is.numeric, NA)
+  columns[numeric] <- Map(plain_numbers, columns[numeric], names[numeric])
   list2DF(columns, source$rows)
 }
 
@@ -117,7 +117,6 @@ apply_design <- function(design, source) {
   terms <- delete.response(design$terms)
   names <- names(design$prototypes)
   match_names(names, names(source$columns) %||% source$variables, "`newdata`")
-  check_unique_names(source$variables, names)
   columns <- Map(conform_column, source_columns(source, names), names, design$prototypes)
   frame <- list2DF(columns, source$rows)
   in_formula({

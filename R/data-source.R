@@ -256,6 +256,7 @@ fill_names <- function(names, count, stem) {
 
 # The columns for `variables`, each checked to be one plain vector of the data's length.
 source_columns <- function(source, variables) {
+  check_unique_names(source$variables, variables)
   if (!is.null(source$matrix)) {
     columns <- lapply(match(variables, source$variables), function(j) source$matrix[, j])
     return(`names<-`(columns, variables))

@@ -111,9 +111,8 @@ column_family <- function(source, variables) {
   is_fractional <- function(column) any(column %% 1 != 0, na.rm = TRUE)
   fractional <- if (!is.na(measured)) names(Filter(is_fractional, columns[numeric]))
   if (length(fractional)) {
-    for (name in variables[!numeric & vapply(columns, is_misread, NA)]) {
-      refuse_numbers_as_text(columns[[name]], name)
-    }
+    # A slip in reading the others is the likelier cause.
+    encode_categories(columns[!numeric])
     bad_input(
       "The test takes measurements or categories, but not both, as with ",
       format_names(c(fractional[1L], variables[!numeric][1L])), ". Group the measurements with ",

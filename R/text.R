@@ -27,7 +27,8 @@ join_words <- function(words, conjunction = "and") {
 }
 
 format_names <- function(names, conjunction = "and") {
-  shown <- paste0("`", utils::head(names, 10L), "`")
+  shown <- as.character(utils::head(names, 10L))
+  shown <- paste0("`", ifelse(is_readable(shown), shown, encodeString(shown)), "`")
   if (length(names) > 10L) {
     shown[10L] <- paste(format_count(length(names) - 9L), "more")
   }

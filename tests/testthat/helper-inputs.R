@@ -22,20 +22,21 @@ checkups <- function(rows = 60) {
   )
 }
 
+observed_counts <- function(patterns) patterns$counts[rowSums(patterns$patterns) > 0]
+
 # Numbers that depend on neither the names nor the labels of the three variables.
 category_results <- function(data, names = c("sex", "dose", "cured"), ...) {
   model <- list(names[1:2], names[2:3])
   fit <- decomposable_mle(model, data, ...)
   pairs <- hierarchical_mle(c(model, list(names[-2])), data, ...)
   odds <- simpson(data, names[3], names[1], names[2], ...)
-  patterns <- missing_patterns(data, ...)
   unname(c(
     logLik(fit), fit$df, nobs(fit), deviance(fit), df.residual(fit), logLik(pairs),
     logLik(decomposable_mle(model, data, na.action = na.omit, ...)),
     logLik(decomposable_mle(~., data, ...)),
-    logLik(lci_fit(data, family = "categorical", ...)),
+    logLik(lci_fit(data, family = "categorical", ...)), logLik(decomposable_search(data, ...)),
     independence_test(data, names[1], names[3], names[2], ...)$statistic,
-    odds$marginal, odds$common, patterns$counts[rowSums(patterns$patterns) > 0]
+    odds$marginal, odds$common, observed_counts(missing_patterns(data, ...))
   ))
 }
 
@@ -53,15 +54,22 @@ number_results <- function(data, names = c("height", "weight", "pulse", "arm"), 
   terms <- paste0("`", names, "`")
   numbers <- as.data.frame(data)[names[1:3]]
   fit <- mvn_mle(data, covariates = reformulate(terms[4]), ...)
+  mixed <- decomposable_mle(list(names[c(1, 4)], names[c(1, 3)]), data, "mixed", ...)
   regression <- mvn_lm(reformulate(terms[-3], as.name(names[3])), data, ...)
   unname(c(
     fit$mean, fit$cov, nobs(fit), coef(regression), sqrt(diag(vcov(regression))),
     logLik(lci_fit(data, covariates = reformulate(terms[4]), ...)),
+    logLik(decomposable_mle(list(names[1:2], names[2:3]), data, "gaussian", ...)),
+    logLik(hierarchical_mle(list(names[1:2]), data, "gaussian", na.action = na.omit, ...)),
+    logLik(decomposable_search(numbers, "gaussian")),
+    logLik(decomposable_search(data, "mixed", na.action = na.omit, ...)),
+    logLik(mixed), predict(mixed, data[1:5, ], names[4], "logdensity"),
+    predict(mixed, data[4, ], names[3]),
     little_test(numbers)$statistic,
     independence_test(data, names[1], names[2], names[3], ...)$statistic,
     predict(fit, data[1:5, ], names[2]), predict(fit, data[4, ], names[2]),
     predict(regression, data[1:5, ]), predict(regression, data[4, ]),
-    missing_patterns(data, ...)$counts[1:2]
+    observed_counts(missing_patterns(data, ...))
   ))
 }
 

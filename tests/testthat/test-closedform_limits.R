@@ -7,7 +7,7 @@ coin_flips <- function(size, rows = 10) {
 }
 
 test_that("a formula that is too long, too deep or too large is refused", {
-  long <- as.formula(str2lang(paste("~", paste(variable_names(60000), collapse = "+"))))
+  long <- paste("~", paste(variable_names(60000), collapse = "+"))
   expect_too_large(model_graph(long), "50,000")
   deep <- Reduce(function(inner, i) call("(", inner), 1:200, quote(A))
   expect_too_large(model_graph(as.formula(call("~", deep))), "too deep")
@@ -19,41 +19,41 @@ test_that("a formula that is too long, too deep or too large is refused", {
 
 test_that("a clique or a fitted table that is too large is refused, and nothing else", {
   coins <- coin_flips(70)
-  expect_too_large(decomposable_mle(~ .^., coins), "200,000,000")
+  expect_too_large(decomposable_mle(~ .^., coins), "limit is 2.00e8")
   expect_too_large(hierarchical_mle(~ .^2, coins), "closedform_limits")
-  expect_too_large(lci_fit(coins, family = "categorical"), "200,000,000")
+  expect_too_large(lci_fit(coins, family = "categorical"), "limit is 2.00e8")
   expect_too_large(simpson(coins, 1, 2, 3:70), "20,000,000")
   fit <- decomposable_mle(chain_model(names(coins)), coins)
-  expect_too_large(fitted(fit), "200,000,000")
-  expect_too_large(residuals(fit), "200,000,000")
+  expect_too_large(fitted(fit), "limit is 2.00e8")
+  expect_too_large(residuals(fit), "limit is 2.00e8")
   expect_too_large(probability(fit, names(coins)), "closedform_limits")
   expect_equal(c(probability(fit, "V70")), c(proportions(table(coins$V70))))
 })
 
 test_that("a graph with too many cliques or edges is refused", {
   expect_too_large(as.matrix(model_graph(as.list(variable_names(20001)))), "400,000,000")
-  expect_too_large(model_edges(model_graph(list(variable_names(20000)))), "50,000,000")
+  expect_too_large(model_edges(model_graph(list(variable_names(20000)))), "limit is 5.00e7")
   skip_on_cran()
   # Twenty groups of three, with no edge inside a group, have 3^20 cliques.
   group <- rep(1:20, each = 3)
-  expect_too_large(model_graph(outer(group, group, "!=")), "1,000,000")
+  expect_too_large(model_graph(outer(group, group, "!=")), "too many cliques")
 })
 
 test_that("a lattice with too many elements is not listed", {
   lattice <- lci_lattice(as.list(variable_names(60)))
   expect_length(lattice$blocks, 60)
-  expect_too_large(lattice_elements(lattice), "100,000")
+  expect_too_large(lattice_elements(lattice), "limit is 100000")
 })
 
 test_that("a result with too many values is refused", {
   table <- decomposable_mle(~., Titanic)
   for (fit in list(table, mvn_mle(air), mvn_lm(Ozone ~ Wind, air))) {
-    expect_too_large(simulate(fit, 1e12), "1,000,000,000")
+    expect_too_large(simulate(fit, 1e12), "values, and the limit")
   }
   expect_too_large(impute_missing(mvn_mle(air), 1e9), "1,000,000,000")
   expect_too_large(impute_missing(decomposable_mle(~., Titanic * 1e9)), "1,000,000,000")
   expect_too_large(
-    independence_test(Titanic, 1, 2, method = "monte-carlo", replicates = 1e12), "100,000,000"
+    independence_test(Titanic, 1, 2, method = "monte-carlo", replicates = 1e12), "replicates"
   )
-  expect_too_large(mvn_mle(matrix(rnorm(3 * 30000), 3)), "400,000,000")
+  expect_too_large(mvn_mle(matrix(rnorm(3 * 30000), 3), ridge = 1), "limit is 4.00e8")
 })

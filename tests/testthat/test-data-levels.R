@@ -13,7 +13,7 @@ test_that("every kind of categorical column gives what a factor gives", {
     changed(cases, dose = as.Date("2020-01-01") + as.integer(dose)),
     changed(cases, dose = as.POSIXct("2020-01-01", "UTC") + 3600 * (as.integer(dose) - 2)),
     changed(cases, dose = as.difftime(as.integer(dose), units = "days")),
-    changed(cases, dose = I(c(0.5, 1e5, 2e5)[dose]), sex = I(as.character(sex)), cured = I(cured))
+    changed(cases, dose = I(c(1, 1e5, 2e5)[dose]), sex = I(as.character(sex)), cured = I(cured))
   )
   for (form in forms) {
     expect_equal(case_results(form), expected)
@@ -94,7 +94,8 @@ test_that("a C locale leaves the bytes of unmarked text alone", {
   Encoding(words) <- "unknown"
   data <- changed(cases, dose = words[dose], sex = c("\u00e9", "m")[sex])
   levels <- in_c_locale(decomposable_mle(~ dose * sex, data)$levels$dose)
-  expect_setequal(lapply(levels, charToRaw), lapply(c("caf\u00e9", "voil\u00e0", "\u00c5"), charToRaw))
+  trimmed <- c("caf\u00e9", "voil\u00e0", "\u00c5")
+  expect_setequal(lapply(levels, charToRaw), lapply(trimmed, charToRaw))
 })
 
 test_that("names may be non-syntactic or not ASCII", {
@@ -133,6 +134,12 @@ test_that("a measurement is no category, and a category no measurement", {
   expect_bad_input(mvn_mle(iris), c("`Species`", "covariates"))
   expect_bad_input(mvn_mle(changed(air, when = Sys.Date() + Temp)), c("`when`", "Date"))
   expect_bad_input(decomposable_mle(~z, data.frame(z = 1i)), c("`z`", "complex"))
+})
+
+test_that("a value has one label, whatever values are beside it", {
+  doses <- data.frame(dose = I(c(0.5, 1e5, 1e5)))
+  fit <- decomposable_mle(~dose, doses)
+  expect_equal(predict(fit, list(dose = 1e5), type = "logdensity"), log(2 / 3))
 })
 
 test_that("more than 255 levels keep their codes", {

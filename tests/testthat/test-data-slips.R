@@ -7,13 +7,15 @@ measured <- number_results(numbers)
 expect_numbers_refused <- function(data, text) {
   expect_bad_input(mvn_mle(data, covariates = ~arm), text)
   expect_bad_input(lci_fit(data, covariates = ~arm), text)
-  expect_bad_input(little_test(data[names(data) != "arm"]), text)
+  expect_bad_input(little_test(as.list(data)[names(data) != "arm"]), text)
   expect_bad_input(mvn_lm(pulse ~ ., data), text)
+  expect_bad_input(decomposable_search(data, "mixed"), text)
 }
 
 expect_categories_refused <- function(data, text) {
   expect_bad_input(decomposable_mle(~., data), text)
   expect_bad_input(hierarchical_mle(~ .^2, data), text)
+  expect_bad_input(decomposable_search(data), text)
   expect_bad_input(lci_fit(data, family = "categorical"), text)
 }
 
@@ -126,14 +128,15 @@ test_that("a misspelt variable or level gets the nearest one", {
 })
 
 test_that("the nearest name is found in any encoding and locale", {
-  word <- "gr\u00f6\u00dfe"
-  forms <- c(word, iconv(word, "UTF-8", "latin1"), `Encoding<-`(word, "unknown"))
-  suggestion <- function(wanted, known) nearest_name(paste0(wanted, "n"), c("age", known, "\u00e9"))
-  for (form in forms) {
-    expect_identical(in_c_locale(suggestion(form, form)), form)
-    expect_bad_input(in_c_locale(match_names(paste0(form, "n"), forms)), "Did you mean")
+  encoded <- function(word) c(word, iconv(word, "UTF-8", "latin1"), `Encoding<-`(word, "unknown"))
+  known <- encoded("gr\u00f6\u00dfe")
+  wanted <- encoded("Gr\u00f6\u00dfen")
+  for (i in 1:3) {
+    names <- c("age", known[i], "\u00e9")
+    expect_identical(in_c_locale(nearest_name(wanted[i], names)), known[i])
+    expect_bad_input(in_c_locale(match_names(wanted[i], names)), "Did you mean")
   }
-  expect_identical(suggestion(forms[1], forms[2]), forms[2])
+  expect_identical(nearest_name(wanted[1], known[2]), known[2])
 })
 
 test_that("ordinary data raise no alarm", {

@@ -13,9 +13,8 @@ test_that("every container of counts gives what the cases give", {
   for (form in forms) {
     expect_equal(category_results(form), expected)
   }
-  expect_equal(category_results(unname(unclass(table(cases))), paste0("Var", 1:3))[1:3], {
-    category_results(na.omit(cases))[1:3]
-  })
+  bare <- unname(unclass(table(cases)))
+  expect_equal(category_results(bare, paste0("Var", 1:3)), category_results(na.omit(cases)))
 })
 
 test_that("an absent cell is a zero", {
@@ -28,7 +27,7 @@ test_that("tibbles, grouped or not, and data.tables are data frames", {
   skip_if_not_installed("data.table")
   # The structure that `dplyr::group_by()` gives.
   group <- function(data) {
-    groups <- tibble::tibble(key = 1L, .rows = list(seq_len(nrow(data))))
+    groups <- tibble::new_tibble(list(.rows = list(seq_len(nrow(data)))), nrow = 1L)
     tibble::new_tibble(data, groups = groups, class = "grouped_df", nrow = nrow(data))
   }
   expect_equal(category_results(group(counts)), expected)
