@@ -46,9 +46,10 @@ numeric_values <- function(column, name) {
   if (looks_numeric(column)) {
     refuse_numbers_as_text(column, name)
   }
+  check_whole_lines(as.character(utils::head(column, 100L)), name)
   bad_column(
     name, "is not numeric, but of class `", setdiff(c(class(column), typeof(column)), "AsIs")[1L],
-    "`. Leave it out, or convert it with `as.numeric()`. Or model it as a category: in the ",
+    "`. Leave it out, or convert it with `as.numeric()`. Or model it as a factor: in the ",
     "`covariates` of `mvn_mle()`, or with `family = \"categorical\"` or `\"mixed\"` in ",
     "`decomposable_mle()`."
   )

@@ -71,6 +71,15 @@ refuse_numbers_as_text <- function(column, name) {
   )
 }
 
+check_whole_lines <- function(text, name) {
+  if (length(text) && all(grepl("[;\t]", text, useBytes = TRUE))) {
+    bad_column(
+      name, "holds whole lines, such as ", quote_values(text[1L]),
+      ". Read the file with its own separator, as `read.csv2()` does for semicolons."
+    )
+  }
+}
+
 missing_marks <- c(".", "?", "-", "na", "n/a", "#n/a", "nan", "null")
 
 # Whether any label needs a closer look. It looks at those of all the columns at once.

@@ -23,13 +23,15 @@ is_named_like <- function(names, pattern) grepl(pattern, names, perl = TRUE, use
 # Whole numbers are identifiers if the name says so, or if they count many rows.
 check_numeric_identifiers <- function(columns) {
   names <- names(columns)
-  # Beside a `Y`, `X` is no row number that `read.csv()` has named.
+  # `read.csv()` calls row numbers `X`, and data.table `V1`, but these may have companions.
   named <- is_named_like(names, identifier_names) & !(names == "X" & "Y" %in% names)
+  made_up <- names == "V1" & !"V2" %in% names
   from_one <- vapply(columns, function(x) .subset(x, 1L) %in% 0:1 && .subset(x, 2L) %in% 1:2, NA)
   for (j in which(named | from_one)) {
     start <- .subset(columns[[j]], seq_len(min(length(columns[[j]]), 1000L)))
     start <- start[!is.na(start)]
-    if (!inherits(columns[[j]], "AsIs") && are_identifiers(start, names[j], named[j])) {
+    name <- if (made_up[j]) "" else names[j]
+    if (!inherits(columns[[j]], "AsIs") && are_identifiers(start, name, named[j])) {
       refuse_identifier(names[j])
     }
   }
@@ -48,15 +50,12 @@ are_identifiers <- function(numbers, name, named) {
 
 # Checks the categorical variables that the model does not name, but takes in with the rest.
 check_unnamed_categories <- function(data, columns, unnamed, rows) {
+  if (length(columns) == 1L) {
+    check_whole_lines(data$levels[[1L]], unnamed)
+  }
   # The one variable of a table of counts has a level in each row.
   if (length(columns) > 1L || is.null(data$weights)) {
     check_category_identifiers(data, columns, unnamed, rows)
-  }
-  if (length(columns) == 1L && all(grepl("[;\t]", data$levels[[1L]], useBytes = TRUE))) {
-    bad_column(
-      unnamed, "holds whole lines, such as ", quote_values(data$levels[[1L]][1L]),
-      ". Read the file with its own separator, as `read.csv2()` does for semicolons."
-    )
   }
   check_copies(columns, unnamed)
 }

@@ -19,7 +19,8 @@ Data frames, tibbles (groups are ignored), data.tables, matrices, tables, \code{
 and arrays. Dimensions without names are \code{Var1}, \code{Var2} and so on, and a model may call them
 \code{1}, \code{2} or \code{A}, \code{B}. For a categorical model, a numeric matrix is a two-way table if it has
 fewer than 20 rows or named dimensions, and cases if it is longer and has column names only. If
-it could be either, say which with \code{as.table()} or \code{as.data.frame()}.
+it could be either, say which with \code{as.table()} or \code{as.data.frame()}. A fit copies the columns
+that it uses from a data.table, which can be changed in place, and from nothing else.
 }
 
 \section{Weights}{
@@ -28,6 +29,7 @@ Weights are frequencies: a row of weight 2 counts as two cases. They may be frac
 cells may be repeated or absent. They come from \code{weights}, from the left side of the formula, or
 else from a numeric column \code{Freq}. If each row of categorical data is a different cell and a
 column has a name such as \code{n} or \code{count}, say what it is with \code{weights = n} or \code{weights = 1}.
+With \code{weights = 1}, a column \code{Freq} is a variable like any other.
 }
 
 \section{Columns}{
@@ -50,7 +52,8 @@ An empty last column with a made-up name, such as \code{X}, is dropped. These ar
 \item numbers that were read as text, and a level \code{"."};
 \item levels that differ only by case, and a column that is blank but for one value;
 \item a column of identifiers or row numbers, unless the model names it;
-\item two columns with one name, and text that is not valid in its encoding.
+\item two columns with one name, and text that is not valid in its encoding;
+\item a table that holds its own totals, as from \code{\link[=addmargins]{addmargins()}}.
 }
 
 Wrap a column or a table in \code{\link[=I]{I()}} to have its values taken as they stand: for genotypes \code{Aa}
@@ -63,4 +66,7 @@ decomposable_mle(~ Admit * Dept + Gender * Dept, counts)
 
 typed <- data.frame(smoker = c("yes", "Yes", "no"), sex = c("f", "m", "f"))
 try(decomposable_mle(~ smoker * sex, typed))
+}
+\seealso{
+\link{closedform_limits}
 }

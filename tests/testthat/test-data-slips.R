@@ -56,6 +56,7 @@ test_that("numbers that were read as text are refused, with the value to blame",
 
 test_that("a file read with the wrong separator is refused", {
   expect_categories_refused(reread(cases, write = write.csv2), "read.csv2()")
+  expect_bad_input(mvn_mle(reread(round(air), write = write.csv2)), "whole lines")
 })
 
 test_that("levels that differ by case are refused if both occur", {
@@ -78,6 +79,7 @@ test_that("identifiers and row numbers are refused, unless the model names its v
   expect_categories_refused(reread(cases, row.names = TRUE), c("`X`", "identifier"))
   expect_numbers_refused(reread(numbers, row.names = TRUE), c("`X`", "identifier"))
   expect_numbers_refused(reread(numbers[order(numbers$pulse), ], row.names = TRUE), "`X`")
+  expect_numbers_refused(cbind(V1 = 1:60, numbers), "`V1`")
   expect_numbers_refused(changed(numbers, line = seq_along(arm)), "`line`")
   expect_numbers_refused(changed(numbers, patient_id = rep(101:130, 2)), "`patient_id`")
   expect_categories_refused(changed(cases, id = rep(1:80, 3)), "`id`")
@@ -147,6 +149,7 @@ test_that("ordinary data raise no alarm", {
     expect_equal(nobs(mvn_mle(setNames(data.frame(values, noise), c(name, "y")))), 100)
   }
   expect_equal(nobs(mvn_mle(data.frame(X = sample(500, 100), Y = noise))), 100)
+  expect_equal(nobs(mvn_mle(unname(cbind(1:100, noise)))), 100)
   expect_equal(nobs(mvn_mle(data.frame(id = I(1:100), noise))), 100)
   for (data in list(mtcars, longley, swiss, attitude, women, quakes, EuStockMarkets, state.x77)) {
     expect_equal(nobs(mvn_mle(data)), nrow(data))
