@@ -14,6 +14,7 @@ WITH_PACKAGE = R_LIBS="$(LIBRARY)$${R_LIBS:+:$$R_LIBS}" CLOSEDFORM_TARGET_DIR="$
 
 .PHONY: demo test test-rust test-r install lint document dist check bench clean
 .PHONY: setup-build setup-test setup-dev setup-bench bench-rows calibrate
+.PHONY: test-engines bench-engines
 .NOTPARALLEL:
 
 demo: install
@@ -58,6 +59,25 @@ bench-rows:
 else
 bench-rows: install
 	$(WITH_PACKAGE) Rscript bench/run.R $(ROWS)
+endif
+
+# Debian has the driver for PostgreSQL, and conda-forge those for DuckDB and Spark.
+ENGINES ?= postgres duckdb parquet spark
+WITH_ENGINES = sh tools/conda.sh "$(CACHE)/engines" tools/engines/packages.txt
+
+ifdef IN_ENGINES
+test-engines: install
+	$(WITH_PACKAGE) sh tools/engines/test.sh "$(CACHE)" $(ENGINES)
+
+bench-engines: install
+	$(WITH_PACKAGE) Rscript bench/engines.R $(SIZE)
+else
+test-engines:
+	$(if $(filter postgres,$(ENGINES)),$(MAKE) setup-test $@ IN_ENGINES=yes ENGINES=postgres)
+	$(if $(filter-out postgres,$(ENGINES)),$(WITH_ENGINES) $(MAKE) $@ IN_ENGINES=yes ENGINES="$(filter-out postgres,$(ENGINES))")
+
+bench-engines:
+	$(WITH_ENGINES) $(MAKE) $@ IN_ENGINES=yes SIZE="$(SIZE)"
 endif
 
 calibrate: install

@@ -45,6 +45,7 @@ has_margin_formula <- function(fit) {
 #' @export
 refit.closedform_categorical <- function(fit, model) { # nolint: object_name_linter.
   model <- as_model(model, fit$variables)
+  require_margins(fit$data, model$generators)
   data <- keep_variables(fit$data, model$variables)
   fit_categorical_model(model, data, keep_allowed(fit, model$variables), fit$call)
 }
@@ -61,6 +62,7 @@ keep_variables <- function(data, variables) {
   if (!is.null(data$margins)) {
     data$margins <- lapply(data$margins, sum_out, data$levels, positions)
   }
+  data$saturated <- NULL
   data$columns <- data$columns[positions]
   data$levels <- data$levels[positions]
   data$variables <- variables
@@ -93,6 +95,7 @@ factor_frame <- function(columns, levels) {
 
 #' @export
 draw_imputations.closedform_categorical <- function(fit, m) { # nolint: object_name_linter.
+  require_own_rows(fit, "impute")
   data <- if (is.null(fit$data$table)) fit$data else table_as_cases(fit$data)
   rows <- case_rows(data$weights, length(data$columns[[1L]]))
   request <- list(rows = as.integer(rows), copies = m, seed = draw_seed())

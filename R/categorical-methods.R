@@ -38,7 +38,8 @@ deviance.closedform_categorical <- function(object, ...) {
   if (is_saturated || object$df_residual == 0 && object$incomplete == 0) {
     return(0)
   }
-  max(0, 2 * (rust(wrap__saturated_log_likelihood, object) - object$loglik))
+  saturated <- object$data[["saturated"]] %||% rust(wrap__saturated_log_likelihood, object)
+  max(0, 2 * (saturated - object$loglik))
 }
 
 #' @rdname closedform_categorical

@@ -113,7 +113,7 @@ is_column_list <- function(x) {
 
 # The fit's data as a data frame of factors, with any counts in `Freq`.
 own_rows <- function(fit) {
-  require_rows(fit, "predict")
+  require_own_rows(fit, "predict")
   data <- fit$data
   if (is.null(data$table)) {
     rows <- factor_frame(code_columns(data), data$levels)

@@ -126,6 +126,7 @@ test_changes <- function(fit, terms, change, as_edge, adding, test, k) {
     bad_input("`k` must be a number, 0 or more.")
   }
   check_changes(length(terms))
+  require_margins(fit$data, terms)
   tests <- matrix(NA_real_, length(terms), 3L)
   pairs <- which(lengths(terms) == 2L)
   if (length(pairs) && has_margin_formula(fit)) {

@@ -1,0 +1,81 @@
+# Categorical data from a database: the distinct cells with their counts, or else margins. Both are
+# marked as `aggregated`, since the cells are not the user's rows.
+
+#' @export
+categorical_data.closedform_database <- function(source, variables, named = variables,
+                                                 na.action = NULL, sets = NULL) {
+  check_selection(source["variables"], variables)
+  data <- with_lazy_remedy(count_in_database(source, variables, named, na.action, sets))
+  c(data, list(aggregated = TRUE))
+}
+
+count_in_database <- function(source, variables, named, na.action, sets) {
+  columns <- sql_column(source, variables)
+  aggregates <- c(rows = "COUNT(*)", values = "COUNT(DISTINCT #)")
+  pilot <- profile_columns(source, columns, aggregates, limit = pilot_rows)
+  check_selection(list(rows = as.integer(pilot$rows[1L])), variables)
+  if (!source$counted) {
+    check_database_counts(source, named)
+  }
+  if (!source$literal) {
+    check_many_values(source, variables, named, pilot)
+  }
+  cells <- function() database_cells(source, variables, named, na.action)
+  if (is.null(sets)) {
+    return(cells())
+  }
+  sizes <- `names<-`(pmax(pilot$values, 2), variables)
+  # The cells answer every later question, so they are preferred where they are few.
+  few <- prod(sizes) <= few_statistics ||
+    pilot$rows[1L] < pilot_rows && pilot$rows[1L] * (length(variables) + 1) <= few_statistics ||
+    count_groups(source, columns, limit = pilot_rows)$groups <= pilot$rows[1L] / 4
+  data <- if (few) tryCatch(cells(), closedform_too_large = function(error) NULL)
+  data %||% database_margins(source, sizes, named, na.action, sets) %||% cells()
+}
+
+database_cells <- function(source, variables, named, na.action) {
+  budget <- group_budget(
+    length(variables) + 1, length(variables) + 1, "distinct cells",
+    "Only a graph's fit to complete rows can do without them. Use fewer variables or `na.omit`"
+  )
+  groups <- query_groups(source, sql_column(source, variables), budget)
+  names(groups$keys) <- variables
+  data <- encode_groups(source, list(groups), variables, named)[[1L]]
+  if (is.null(na.action)) data else apply_na_action(data, code_columns(data), na.action)
+}
+
+# Each of `tables` has groups over some of the variables. It becomes categorical data, whose levels
+# are those of all the tables together.
+encode_groups <- function(source, tables, variables, named) {
+  encode <- function(name) {
+    parts <- lapply(tables, function(table) table$keys[[name]])
+    values <- do.call(c, parts[lengths(parts) > 0L])
+    columns <- `names<-`(list(if (source$literal) I(values) else values), name)
+    stacked <- list(
+      variables = name, columns = columns, rows = length(values), weights = 1, counted = TRUE
+    )
+    data <- categorical_cases(stacked, name, name)
+    list(
+      levels = data$levels[[1L]], codes = split_by_lengths(level_codes(data, 1L), lengths(parts))
+    )
+  }
+  coded <- sapply(variables, encode, simplify = FALSE)
+  lapply(seq_along(tables), function(i) {
+    table <- tables[[i]]
+    own <- coded[names(table$keys)]
+    data <- list(
+      variables = names(own), levels = lapply(own, `[[`, "levels"),
+      columns = lapply(own, function(variable) variable$codes[[i]]), weights = table$weights
+    )
+    unnamed <- setdiff(data$variables, named)
+    if (length(unnamed) && !source$literal) {
+      check_unnamed_categories(data, table$keys, unnamed, sum(table$rows))
+    }
+    data
+  })
+}
+
+# For the methods that return something for each of the user's rows.
+require_own_rows <- function(fit, verb) {
+  require_rows(if (is.null(fit$data[["aggregated"]])) fit, verb)
+}

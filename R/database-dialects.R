@@ -1,0 +1,114 @@
+# What differs between the engines, and the pieces of SQL that depend on it.
+
+# `width` is the most aggregates in one query, which leaves room for its keys. `no_number` is the
+# value besides NULL that stands for a missing number. `fence` keeps an engine from copying a
+# subquery's expressions into each aggregate that uses them.
+database_dialect <- function(connection) {
+  standard <- list(
+    double = "DOUBLE", text = "VARCHAR", width = 1500L, no_number = "CAST('NaN' AS DOUBLE)",
+    fence = "", grouping_sets = TRUE, typed = TRUE, trim = "TRIM(BOTH %2$s FROM %1$s)",
+    quote = function(text) as.character(DBI::dbQuoteString(connection, text))
+  )
+  own <- if (inherits(connection, "duckdb_connection")) {
+    list(width = 4000L)
+  } else if (inherits(connection, c("PqConnection", "PostgreSQLConnection"))) {
+    list(double = "FLOAT8", no_number = "CAST('NaN' AS FLOAT8)", fence = " OFFSET 0")
+  } else if (inherits(connection, "spark_connection")) {
+    list(text = "STRING", width = 1000L, quote = quote_as_bytes)
+  } else if (inherits(connection, "SQLiteConnection")) {
+    list(
+      no_number = "''", fence = " LIMIT -1 OFFSET 0", grouping_sets = FALSE, typed = FALSE,
+      trim = "TRIM(%1$s, %2$s)"
+    )
+  } else {
+    bad_input(
+      "A lazy table must be in DuckDB, PostgreSQL, Spark or SQLite, but its connection is ",
+      describe_class(connection), ". Bring the rows into R with `collect()`."
+    )
+  }
+  utils::modifyList(standard, own)
+}
+
+# Spark reads backslashes and `${}` inside quotes, and does not read a doubled quote.
+quote_as_bytes <- function(text) {
+  hex <- vapply(enc2utf8(text), function(one) paste(charToRaw(one), collapse = ""), "")
+  sprintf("CAST(UNHEX('%s') AS STRING)", hex)
+}
+
+sql_list <- function(parts, separator = ", ") paste(parts, collapse = separator)
+
+sql_aliases <- function(expressions) sql_list(paste(expressions, "AS", names(expressions)))
+
+numbered <- function(values, stem) `names<-`(values, sprintf("%s%d", stem, seq_along(values)))
+
+# Arithmetic is all in doubles, so no integer overflows, and a 64-bit count reaches R as a number.
+sql_double <- function(source, sql) sprintf("CAST(%s AS %s)", sql, source$dialect$double)
+
+sql_constant <- function(source, x) sql_double(source, sprintf("%.17e", as.double(x)))
+
+sql_column <- function(source, names) {
+  sprintf("t.%s", vapply(names, function(name) DBI::dbQuoteIdentifier(source$connection, name), ""))
+}
+
+sql_number <- function(source, names) {
+  column <- sql_column(source, names)
+  if (source$dialect$typed) {
+    sprintf("NULLIF(%s, %s)", sql_double(source, column), source$dialect$no_number)
+  } else {
+    sql_double(source, sprintf("NULLIF(%s, %s)", column, source$dialect$no_number))
+  }
+}
+
+sql_text <- function(source, names) {
+  sprintf("CAST(%s AS %s)", sql_column(source, names), source$dialect$text)
+}
+
+# The columns, with NULL for every value that is missing: NaN and blank text too.
+sql_values <- function(source, names) {
+  values <- sql_column(source, names)
+  numbers <- holds_numbers(source, names)
+  values[numbers] <- sql_number(source, names[numbers])
+  text <- holds_text(source, names) & !source$literal
+  if (any(text)) {
+    wide <- c(0x85, 0xa0, 0x1680, 0x180e, 0x2000:0x200a, 0x2028, 0x2029, 0x202f, 0x205f, 0x3000)
+    spaces <- source$dialect$quote(intToUtf8(c(9:13, 32L, if (l10n_info()[["UTF-8"]]) wide)))
+    trimmed <- sprintf(source$dialect$trim, sql_text(source, names[text]), spaces)
+    values[text] <- sprintf("NULLIF(%s, '')", trimmed)
+  }
+  values
+}
+
+# In halves, as engines limit the depth of an expression.
+sql_join <- function(parts, operator) {
+  if (length(parts) <= 16L) {
+    return(paste0("(", sql_list(parts, paste0(" ", operator, " ")), ")"))
+  }
+  halves <- split(parts, seq_along(parts) > length(parts) / 2)
+  sql_join(vapply(halves, sql_join, "", operator), operator)
+}
+
+sql_complete <- function(values) sql_join(paste(values, "IS NOT NULL"), "AND")
+
+sql_empty <- function(values) sql_join(paste(values, "IS NULL"), "AND")
+
+# 0 for a complete row, 1 for an incomplete one, and 2 for one that observes nothing.
+sql_completeness <- function(values) {
+  sprintf("CASE WHEN %s THEN 0 WHEN %s THEN 2 ELSE 1 END", sql_complete(values), sql_empty(values))
+}
+
+# Each integer holds this many bits of a pattern, which every driver reads without loss.
+pattern_bits <- 30L
+
+sql_pattern <- function(values) {
+  bit <- 2^((seq_along(values) - 1L) %% pattern_bits)
+  flags <- sprintf("CASE WHEN %s IS NULL THEN %.0f ELSE 0 END", values, bit)
+  unname(vapply(in_batches(flags, pattern_bits), sql_join, "", "+"))
+}
+
+# Whether each pattern observes each of `count` values, from the columns of `sql_pattern()`.
+read_patterns <- function(keys, count) {
+  observes <- function(j) as.double(keys[[j %/% pattern_bits + 1L]]) %/% 2^(j %% pattern_bits) %% 2
+  matrix(unlist(lapply(seq_len(count) - 1L, observes)) == 0, ncol = count)
+}
+
+in_batches <- function(x, size) unname(split(x, (seq_along(x) - 1L) %/% size))
