@@ -1,6 +1,7 @@
 # Categorical data from a database: the distinct cells with their counts, or else margins. Both are
 # marked as `aggregated`, since the cells are not the user's rows.
 
+# nolint start: object_name_linter.
 #' @export
 categorical_data.closedform_database <- function(source, variables, named = variables,
                                                  na.action = NULL, sets = NULL) {
@@ -8,6 +9,7 @@ categorical_data.closedform_database <- function(source, variables, named = vari
   data <- with_lazy_remedy(count_in_database(source, variables, named, na.action, sets))
   c(data, list(aggregated = TRUE))
 }
+# nolint end
 
 count_in_database <- function(source, variables, named, na.action, sets) {
   columns <- sql_column(source, variables)

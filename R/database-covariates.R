@@ -2,6 +2,7 @@
 # other columns. Within a group each column of the design is a constant times one such part, so
 # its moments follow from theirs, and R's own formula code gives the constants.
 
+# nolint start: object_name_linter.
 #' @export
 covariate_data.closedform_database <- function(source, responses, named, covariates) {
   if ("-" %in% all.names(covariates)) {
@@ -42,6 +43,7 @@ covariate_data.closedform_database <- function(source, responses, named, covaria
     list(design = design)
   )
 }
+# nolint end
 
 # Which of the formula's variables the engine has `computed`, the SQL of their products in the
 # terms (`parts`, with the `part_of_term`, 0 for none), and the columns to be `grouped` by.
@@ -62,6 +64,13 @@ plan_covariates <- function(source, covariates) {
   )
 }
 
+# By an R function's name and its number of arguments.
+sql_operators <- c(
+  `I 1` = "(%s)", `( 1` = "(%s)", `- 1` = "(- %s)", `+ 2` = "(%s + %s)", `- 2` = "(%s - %s)",
+  `* 2` = "(%s * %s)", `/ 2` = "(%s / %s)", `^ 2` = "POWER(%s, %s)", `log 1` = "LN(%s)",
+  `exp 1` = "EXP(%s)", `sqrt 1` = "SQRT(%s)", `abs 1` = "ABS(%s)"
+)
+
 # The SQL of arithmetic in numeric `columns`, or NA for any other expression.
 arithmetic_sql <- function(expression, source, columns) {
   if (is.name(expression)) {
@@ -71,20 +80,19 @@ arithmetic_sql <- function(expression, source, columns) {
     return(if (is_number(expression)) sql_constant(source, expression) else NA_character_)
   }
   arguments <- vapply(as.list(expression)[-1L], arithmetic_sql, "", source, columns)
-  forms <- c(
-    `I 1` = "(%s)", `( 1` = "(%s)", `- 1` = "(- %s)", `+ 2` = "(%s + %s)", `- 2` = "(%s - %s)",
-    `* 2` = "(%s * %s)", `/ 2` = "(%s / %s)", `^ 2` = "POWER(%s, %s)", `log 1` = "LN(%s)",
-    `exp 1` = "EXP(%s)", `sqrt 1` = "SQRT(%s)", `abs 1` = "ABS(%s)"
-  )
-  form <- forms[paste(deparse1(expression[[1L]]), length(arguments))]
+  form <- sql_operators[paste(deparse1(expression[[1L]]), length(arguments))]
   if (is.na(form) || anyNA(arguments)) {
     return(NA_character_)
   }
   # Not every SQLite has POWER().
-  if (names(form) == "^ 2" && is_number(expression[[3L]]) && expression[[3L]] %in% 1:8) {
+  if (is_small_power(expression)) {
     return(sql_join(rep(arguments[1L], expression[[3L]]), "*"))
   }
   do.call(sprintf, unname(c(list(form), as.list(arguments))))
+}
+
+is_small_power <- function(call) {
+  identical(call[[1L]], quote(`^`)) && is_number(call[[3L]]) && call[[3L]] %in% 1:8
 }
 
 # The covariates of each group. A column that only the engine reads is there for its type.

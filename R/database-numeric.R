@@ -1,5 +1,6 @@
 # Numeric data from a database: the `moments` of each missingness pattern about a `shift`.
 
+# nolint start: object_name_linter.
 #' @export
 numeric_data.closedform_database <- function(source, variables, named = character(),
                                              na.action = NULL) {
@@ -27,7 +28,9 @@ numeric_data.closedform_database <- function(source, variables, named = characte
   })
   data
 }
+# nolint end
 
+# nolint start: object_name_linter.
 #' @export
 pattern_data.closedform_database <- function(source) {
   variables <- source$variables
@@ -38,6 +41,7 @@ pattern_data.closedform_database <- function(source) {
   columns <- pattern_columns(read_patterns(groups$keys, size), variables)
   list(variables = variables, columns = columns, weights = groups$weights)
 }
+# nolint end
 
 response_sql <- function(source, variables, named) {
   check_selection(source["variables"], variables)

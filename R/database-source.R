@@ -58,6 +58,7 @@ NULL
 
 # The source has the `connection`, its `dialect`, the table as a subquery `from`, an empty column of
 # each of its `types`, and the SQL of each row's `weight`.
+# nolint start: object_name_linter.
 #' @export
 open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts = NULL) {
   if (!requireNamespace("dbplyr", quietly = TRUE)) {
@@ -92,6 +93,7 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   source$variables <- names[!names %in% column & !(names == "Freq" & holds_numbers(source, names))]
   `class<-`(source, "closedform_database")
 }
+# nolint end
 
 # Whatever reaches for the rows of a source is stopped here.
 #' @export

@@ -59,7 +59,7 @@ failure in the database has class \code{closedform_query_failed}.
 }
 
 \examples{
-\dontshow{if (requireNamespace("dbplyr", quietly = TRUE) && requireNamespace("RSQLite", quietly = TRUE)) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
+\dontshow{if (all(vapply(c("dbplyr", "RSQLite"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}
 connection <- DBI::dbConnect(RSQLite::SQLite(), ":memory:")
 DBI::dbWriteTable(connection, "admissions", as.data.frame(UCBAdmissions))
 DBI::dbWriteTable(connection, "air", airquality[1:4])
