@@ -8,8 +8,10 @@ for (file in list.files("bench/rows", full.names = TRUE)) {
   source(file)
 }
 chosen <- commandArgs(trailingOnly = TRUE)
+# These need another R or another allocator, or take long.
+apart <- c("8", "memory", "memory-search", "sweep")
 if (!length(chosen)) {
-  chosen <- setdiff(names(rows)[order(suppressWarnings(as.integer(names(rows))))], c("8", "memory"))
+  chosen <- setdiff(names(rows)[order(suppressWarnings(as.integer(names(rows))))], apart)
 }
 cat(R.version.string, "with", basename(extSoftVersion()[["BLAS"]]), "\n")
 for (name in chosen) {

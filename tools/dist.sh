@@ -8,6 +8,7 @@ tar -cf - --exclude=./build --exclude=./.git . | tar -xf - -C "$stage/closedform
 
 cd "$stage/closedform"
 cargo vendor --quiet --locked --manifest-path src/rust/Cargo.toml src/rust/vendor >/dev/null
+mkdir -p inst
 Rscript tools/authors.R
 tar -cJf src/rust/vendor.tar.xz -C src/rust vendor
 rm -rf src/rust/vendor
