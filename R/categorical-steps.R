@@ -164,5 +164,7 @@ edge_tests <- function(fit, pairs, as_edge) {
 compare_nested <- function(small, large) {
   exact <- small$df_residual < 2^53
   df <- if (exact) small$df_residual - large$df_residual else large$rank - small$rank
-  c(max(0, 2 * (large$loglik - small$loglik)), max(0, df), large$df - small$df)
+  # Cells that only the larger model fits by 0 lower its residual df, but add no parameter to test.
+  added <- large$df - small$df
+  c(max(0, 2 * (large$loglik - small$loglik)), max(0, min(df, added)), added)
 }

@@ -7,12 +7,13 @@
 #' single edge, added or deleted, gains most and keeps the model decomposable. An edge's gain
 #' depends only on the common neighbours of its ends, so each move rescores few pairs. At a local
 #' optimum it tries, all over the graph, a few moves that lose followed by any that gain, and keeps
-#' what improves the model. The result is then good, but need not be the best. It does not depend
-#' on the seed.
+#' what improves the model. The result is then good, but need not be the best: an interaction of
+#' three variables that leaves each pair independent goes unseen. It does not depend on the seed.
 #'
 #' Incomplete rows of categorical or normal data count, by structural EM: the data are completed
 #' under the current model, searched, and the new model is kept if the observed data prefer it.
-#' Mixed data must be complete.
+#' Edges left in doubt are then tried one by one on the observed likelihood, as far as the size of
+#' the data allows. That search is never exhaustive. Mixed data must be complete.
 #'
 #' The standard errors and p-values of the result take no account of the search.
 #'
@@ -20,7 +21,7 @@
 #' @param penalty `"BIC"`, `"AIC"`, or the number that each parameter adds to \eqn{-2} times the
 #'   log-likelihood. With `"significance"`, an edge is in the model if its test is significant at
 #'   `level` divided by the number of pairs, so that about that share of searches have a false
-#'   edge. That search is greedy.
+#'   edge. The tests have Bartlett's or Williams's correction, and that search is greedy.
 #' @param start A decomposable model from which to start, in any notation. By default there are no
 #'   edges.
 #' @param required,forbidden Edges that the model must have, or must not. Either a model, which

@@ -91,10 +91,13 @@ compare_fits <- function(first, second) {
   }
   step <- list(df = df_between(first, second), statistic = 2 * (second$loglik - first$loglik))
   if (!is_nested(first, second) && !is_nested(second, first)) {
-    return(c(step, fault = "they are not nested."))
+    return(c(step, fault = "they are not known to be nested."))
   }
   if (is_sparse(first, abs(step$df))) {
     return(c(step, fault = sparse_fault))
+  }
+  if (step$df == 0 && abs(step$statistic) > 1e-4) {
+    return(c(step, fault = "the missing values leave its degrees of freedom in doubt."))
   }
   c(step, p_value = chi_squared_p(abs(step$statistic), abs(step$df)))
 }
@@ -163,17 +166,23 @@ is_nested <- function(small, large) {
   if (is_unrestricted(large)) {
     return(TRUE)
   }
-  if (is.null(small[["model"]]) != is.null(large[["model"]])) {
-    return(FALSE)
-  }
-  if (is.null(small[["model"]])) {
+  if (is.null(small[["model"]]) && is.null(large[["model"]])) {
     inner <- irreducible_sets(small$lattice)
     outer <- irreducible_sets(large$lattice)[names(inner)]
     return(all(mapply(function(a, b) all(a %in% b), inner, outer)))
   }
-  outer <- large$model$generators
-  both <- encode_sets(c(outer, small$model$generators), large$variables)
+  outer <- graph_generators(large)
+  if (is.null(large[["model"]]) && !is_sd_ordering(outer)) {
+    return(FALSE)
+  }
+  both <- encode_sets(c(outer, graph_generators(small)), large$variables)
   all(rust(wrap__class_maximal, both) <= length(outer))
+}
+
+# A lattice's model lies within that of its join-irreducible sets, and is that model if they are in
+# an SD ordering.
+graph_generators <- function(fit) {
+  fit[["model"]]$generators %||% Map(c, fit$lattice$parents, fit$lattice$blocks)
 }
 
 is_unrestricted <- function(fit) {
@@ -199,6 +208,9 @@ update.closedform_fit <- function(object, model, ...) {
   call <- object$call
   call[names(changes)] <- as.list(changes)
   if ("data" %in% names(changes)) {
+    if (!is.null(object[["path"]]) && !missing(model)) {
+      bad_input("A search takes no `model`. Fit that model to the data with `decomposable_mle()`.")
+    }
     return(eval(call, parent.frame()))
   }
   changes <- lapply(changes, eval, parent.frame())
@@ -218,6 +230,9 @@ update.closedform_fit <- function(object, model, ...) {
 }
 
 updated_model <- function(fit, model) {
+  if (inherits(model, "formula") && !is.null(fit$data[["design"]])) {
+    bad_input("To change the covariates, give `update()` both `covariates` and `data`.")
+  }
   if (!inherits(model, "formula") || is.null(fit[["model"]])) {
     return(model)
   }
@@ -230,3 +245,11 @@ updated_model <- function(fit, model) {
   match_names(setdiff(all.vars(formula), "."), fit$variables, "the data that the fit holds")
   as_model(formula, fit$variables)
 }
+
+#' @export
+drop1.closedform_fit <- function(object, scope, ...) {
+  bad_input("Single terms are tested for tables only. Compare fits with `update()` and `anova()`.")
+}
+
+#' @export
+add1.closedform_fit <- drop1.closedform_fit

@@ -55,7 +55,7 @@ target_errors <- function(fit, targets) {
   variances <- target_variances(fit, targets, in_full = FALSE)
   se <- label_estimates(sqrt(variances$observed), targets)
   fmi <- zapsmall(c(1, 1 - variances$complete / se^2), 10L)[-1L]
-  structure(se, scale = target_field(targets, "scale"), fmi = unname(fmi))
+  structure(se, scale = target_field(targets, "scale"), fmi = unname(pmax(fmi, 0)))
 }
 
 target_variances <- function(fit, targets, in_full) {

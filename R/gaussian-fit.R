@@ -24,7 +24,7 @@ fit_normal <- function(data, structure, ridge = 0, start = NULL, call = NULL) {
   new_gaussian_fit(found, data, list(unrestricted = identical(structure, "chain")), call)
 }
 
-solve_normal <- function(data, structure, ridge = 0, start = NULL) {
+solve_normal <- function(data, structure, ridge = 0, start = NULL, steps = NULL) {
   count <- covariate_count(data)
   if (inherits(structure, "lci_lattice")) {
     structure <- encode_lattice(structure, data$variables)
@@ -33,7 +33,7 @@ solve_normal <- function(data, structure, ridge = 0, start = NULL) {
       structure$parents <- c(list(integer()), lapply(structure$parents, c, seq_len(count)))
     }
   }
-  settings <- list(factors = structure, covariates = count, ridge = ridge)
+  settings <- list(factors = structure, covariates = count, ridge = ridge, steps = steps)
   found <- rust(wrap__normal_fit, data, settings, start, variables = data$variables)
   with_joint(found, data, ridge)
 }
@@ -154,7 +154,8 @@ unrestricted_comparison.closedform_gaussian <- function(fit) { # nolint
   if (df == 0) {
     return(list(statistic = 0, df = 0))
   }
-  unrestricted <- solve_normal(fit$data, "chain", start = fit$joint)
+  # A test runs unasked, and data that need more steps say too little for it to be valid.
+  unrestricted <- solve_normal(fit$data, "chain", start = fit$joint, steps = 1000)
   if (!unrestricted$converged) {
     abort("no_mle", "EM for the unrestricted model did not converge. Try `ridge` in `mvn_mle()`.")
   }

@@ -43,6 +43,9 @@ keep_columns <- function(data, variables) {
 edge_targets <- function(fit) {
   model <- fit[["model"]] %||% bad_input("Partial correlations are for the edges of a graph.")
   edges <- model_edges(model)
+  if (!nrow(edges)) {
+    bad_input("Partial correlations are for the edges of a graph, and this one has none.")
+  }
   near <- split(c(edges[, 2:1]), factor(c(edges), seq_along(model$variables)))
   of_edge <- function(a, b) {
     given <- sort(setdiff(c(near[[a]], near[[b]]), c(a, b)))

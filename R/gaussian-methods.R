@@ -113,7 +113,7 @@ deviance.closedform_gaussian <- function(object, ...) {
 #' @rdname closedform_gaussian
 #' @export
 df.residual.closedform_gaussian <- function(object, ...) {
-  check_fit(object)$df_unrestricted - object$df
+  max(0, check_fit(object)$df_unrestricted - object$df)
 }
 
 #' @rdname closedform_gaussian

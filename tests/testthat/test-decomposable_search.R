@@ -149,3 +149,29 @@ test_that("mlbench's data work as they are", {
   expect_equal(nobs(decomposable_search(HouseVotes84)), 435)
   expect_equal(nobs(suppressWarnings(decomposable_search(Soybean))), 683)
 })
+
+test_that("heavy missingness hides no strong edge, and keeps no false one", {
+  set.seed(8)
+  x <- rnorm(1000)
+  data <- data.frame(x, y = 0.8 * x + 0.6 * rnorm(1000), z = rnorm(1000))
+  data$x[1:450] <- NA
+  data$y[451:900] <- NA
+  expect_equal(unname(edge_keys(decomposable_search(data, "gaussian"))), "x,y")
+  expect_equal(unname(edge_keys(decomposable_search(as.data.frame(data > 0)))), "x,y")
+  series <- t(apply(matrix(rnorm(12000), 12), 2, filter, 0.6, "recursive"))
+  holed <- with_holes(as.data.frame(series), 0.7)
+  chain <- decomposable_mle(Map(c, 1:11, 2:12), holed, "gaussian")
+  expect_lte(BIC(decomposable_search(holed, "gaussian")), BIC(chain) + 1e-4)
+})
+
+test_that("significance holds its level with few rows, and with sparse tables", {
+  set.seed(9)
+  has_edge <- function(...) nrow(decomposable_search(..., penalty = "significance")$strength) > 0
+  expect_lte(mean(replicate(100, has_edge(matrix(rnorm(500), 10), "gaussian"))), 0.12)
+  expect_lte(mean(replicate(100, has_edge(matrix(sample(letters[1:10], 6000, TRUE), 300)))), 0.12)
+})
+
+test_that("a number that is constant within a factor's levels is named with it", {
+  data <- transform(iris, code = as.double(Species))
+  expect_error(decomposable_search(data, "mixed"), "`Species` and `code`.*within each cell")
+})

@@ -79,3 +79,19 @@ test_that("dropout along a chain is in closed form, from either end", {
   steps <- list(lm(V3 ~ 1, data), lm(V2 ~ V3, data), lm(V1 ~ V2, data))
   expect_equal(c(logLik(fit)), sum(vapply(steps, logLik, 0)))
 })
+
+test_that("an edge that is never observed can follow from the others", {
+  set.seed(5)
+  b <- rnorm(300)
+  data <- with_patterns(data.frame(a = b + rnorm(300), b, c = b + rnorm(300)), list(2:3, c(1, 3)))
+  expect_silent(fit <- decomposable_mle(~ a * b + b * c, data, "gaussian"))
+  expect_equal(c(fit$df, df.residual(fit)), c(8, 0))
+  expect_equal(c(logLik(fit)), suppressWarnings(mvn_mle(data))$loglik)
+  expect_equal(anova(update(fit, ~ . - a:b), fit)$Df, c(NA, 1))
+  expect_warning(update(fit, ~ . - b:c), class = "closedform_not_identified")
+})
+
+test_that("a graph is tested within a lattice", {
+  graph <- decomposable_mle(~ Ozone * Wind * Temp + Solar.R, airquality, "gaussian")
+  expect_lt(anova(graph, lci_fit(air, test = FALSE))[2, "Pr(>Chi)"], 0.01)
+})

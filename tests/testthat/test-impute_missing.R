@@ -45,3 +45,10 @@ test_that("mice pools the imputations", {
   expect_lt(max(abs(pooled$estimate - direct$estimate) / direct$std.error), 0.3)
   expect_lt(max(abs(pooled$std.error / direct$std.error - 1)), 0.15)
 })
+
+test_that("a ridge keeps imputations in range with more variables than rows", {
+  set.seed(4)
+  data <- with_holes(as.data.frame(matrix(rnorm(1200), 30)), 0.1)
+  long <- impute_missing(mvn_mle(data, ridge = 2))
+  expect_lt(max(abs(long[-(1:2)]), na.rm = TRUE), 15)
+})

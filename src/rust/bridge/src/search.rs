@@ -6,7 +6,7 @@ use closedform_core::data::mixed::Variable;
 use closedform_core::data::{Cases, Patterns};
 use closedform_core::error::require;
 use closedform_core::fit::mixed::mixed_graph;
-use closedform_core::search::incomplete::search_cases;
+use closedform_core::search::families::search_cases;
 use closedform_core::search::{Move, Penalty, Settings};
 use closedform_core::structure::GeneratingClass;
 use extendr_api::prelude::*;

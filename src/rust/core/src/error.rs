@@ -25,7 +25,8 @@ pub enum Error {
 
     #[error(
         "The estimate does not exist: {} is observed together in {rows} row(s), and needs \
-         {needed}. Leave out one of these variables, or assume more independence.",
+         {needed}. Leave out one of these variables, assume more independence, or set `ridge` \
+         in `mvn_mle()`.",
         Shown("set", set)
     )]
     TooFewRows { set: Vec<usize>, rows: usize, needed: usize },

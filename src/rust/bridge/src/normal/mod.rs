@@ -57,9 +57,8 @@ fn fit_to_r(fit: NormalFit, model: &Model, sample: &Sample) -> Robj {
     let together: usize =
         fit.companions.iter().map(|set| set.count_ones(..) - 1).sum::<usize>() / 2;
     // The model settles a pair that is never observed together, unless it leaves one free.
-    let is_identified = model.unidentified(&fit.companions).is_empty();
     let apart = (0..size)
-        .filter(|_| !is_identified)
+        .filter(|_| !fit.is_identified)
         .flat_map(|v| fit.companions[v].zeroes().map(move |w| (v, w)));
     let (first, second): (Vec<usize>, Vec<usize>) = apart.filter(|(v, w)| v < w).unzip();
     named! {
@@ -84,7 +83,10 @@ fn fit_to_r(fit: NormalFit, model: &Model, sample: &Sample) -> Robj {
 #[extendr]
 fn normal_fit(settings: Robj, data: Robj, specification: Robj, start: Robj) -> Robj {
     guarded(&settings, |runtime| {
-        let (sample, model) = problem(&data, &specification, runtime)?;
+        let (sample, mut model) = problem(&data, &specification, runtime)?;
+        if let Some(steps) = field::<Option<f64>>(&specification, "steps")? {
+            model.control.most_steps = steps as usize;
+        }
         let fit = fit_normal(&model, &sample, read::<Option<Normal>>(&start)?.as_ref(), runtime)?;
         Ok(fit_to_r(fit, &model, &sample))
     })

@@ -51,17 +51,9 @@ impl Family for Mixed {
         let own =
             Block::new(block.variables.clone(), sets::difference(continuous, &block.variables));
         let pooled = Moments::centred(continuous.clone(), *rows, counts.total(), within.clone());
-        let (regression, log_likelihood) =
-            Gaussian.maximize(&own, &pooled, runtime).map_err(|error| match error {
-                Error::Constant { variable, .. } if counts.cells.len() > 1 => Error::Refused {
-                    kind: "no_mle",
-                    variables: sets::union(&counts.shape.variables, &[variable]),
-                    reason:
-                        "the continuous one is constant within each cell of the others, so the \
-                         estimate does not exist. Leave it out, or make it a factor.",
-                },
-                other => other,
-            })?;
+        let (regression, log_likelihood) = Gaussian
+            .maximize(&own, &pooled, runtime)
+            .map_err(|error| within_cells(error, &counts.shape.variables))?;
         let slopes = Vector::from_column_slice(&regression.coefficients.as_slice()[1..]);
         let of =
             |variables: &[usize]| means.select_columns(&sets::positions(variables, continuous));
@@ -86,6 +78,19 @@ impl Family for Mixed {
 
     fn work(&self, moments: &CellMoments) -> f64 {
         1000.0 + 10.0 * moments.means.len() as f64
+    }
+}
+
+/// Restates a failure of cross-products that were taken within the cells of `discrete`.
+pub fn within_cells(error: Error, discrete: &[usize]) -> Error {
+    match error {
+        Error::Constant { variable, .. } if !discrete.is_empty() => Error::Refused {
+            kind: "no_mle",
+            variables: sets::union(discrete, &[variable]),
+            reason: "the continuous one is constant within each cell of the others, so the \
+                     estimate does not exist. Leave it out, or make it a factor.",
+        },
+        other => other,
     }
 }
 

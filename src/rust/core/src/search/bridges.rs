@@ -41,7 +41,7 @@ impl Bridges {
             for a in 0..later.end {
                 runtime.check()?;
                 for (b, row) in later.clone().zip(&mut rows).filter(|&(b, _)| a < b) {
-                    let price = settings.penalty.price(margins.edge_df((a, b), &[]));
+                    let price = settings.penalty.price(margins.blank_test((a, b), &[]));
                     if price < margins.most_statistic((a, b)) && !settings.fixed.contains(&(a, b)) {
                         let together = margins.log_likelihood(&[a, b], &mut scratch, runtime)?;
                         row[a] = ((2.0 * (together - alone[a] - alone[b]) - price) as f32).max(0.0);

@@ -7,7 +7,7 @@ use super::bridges::Bridges;
 use super::graph::{ChordalGraph, Reach};
 use super::queue::Queue;
 use super::scores::Scores;
-use super::{pair, Move, Pair, Penalty, Settings, Test};
+use super::{pair, Move, Pair, Penalty, Settings};
 use crate::sets::{self, VarSet};
 use crate::Result;
 use rustc_hash::FxHashMap;
@@ -27,7 +27,7 @@ pub struct Climber<'a> {
     pub blocked: Vec<BTreeMap<Pair, VarSet>>,
     /// Whether the components have changed since their best forest was queued.
     pub needs_forest: bool,
-    settings: &'a Settings,
+    pub settings: &'a Settings,
     bridges: Bridges,
     queue: Queue,
     /// How often each edge has gone. Tests, unlike a criterion, could go round in a circle.
@@ -92,11 +92,6 @@ impl<'a> Climber<'a> {
         }
     }
 
-    /// How much a move lowers the criterion.
-    pub fn gain(&self, adds: bool, test: Test) -> f64 {
-        (test.statistic - self.settings.penalty.price(test.df)) * if adds { 1.0 } else { -1.0 }
-    }
-
     /// Gains smaller than this are rounding.
     pub fn least_gain(&self) -> f64 {
         1e-11 * self.scores.margins.total
@@ -112,7 +107,7 @@ impl<'a> Climber<'a> {
         let (given, margins) = (self.graph.variables(common), self.scores.margins);
         let is_tired = matches!(self.settings.penalty, Penalty::Significance(_))
             && self.deletions.get(&pair).is_some_and(|&times| times > 2);
-        let is_dear = self.settings.penalty.price(margins.edge_df(pair, given))
+        let is_dear = self.settings.penalty.price(margins.blank_test(pair, given))
             >= margins.most_statistic(pair);
         given.len() + 2 <= self.settings.largest && !is_tired && !is_dear
     }
@@ -202,7 +197,7 @@ impl<'a> Climber<'a> {
             }
         }
         for (&(pair, _), test) in requests.iter().zip(self.scores.tests(&requests)?) {
-            let gain = self.gain(!self.graph.joins(pair), test);
+            let gain = self.settings.penalty.gain(!self.graph.joins(pair), test);
             self.queue.set(pair, Some(gain).filter(|&gain| gain > self.least_gain()));
         }
         Ok(())

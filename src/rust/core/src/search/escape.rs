@@ -68,8 +68,10 @@ fn attempt(climber: &mut Climber, kick: Kick) -> Result<()> {
             let held = std::mem::take(&mut climber.held);
             climber.rescore(held)?;
             climber.climb()?;
-            let gain: f64 =
-                climber.path[before..].iter().map(|made| climber.gain(made.adds, made.test)).sum();
+            let gain: f64 = climber.path[before..]
+                .iter()
+                .map(|made| climber.settings.penalty.gain(made.adds, made.test))
+                .sum();
             if gain > 10.0 * climber.least_gain() {
                 return Ok(());
             }

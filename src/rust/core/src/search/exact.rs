@@ -22,8 +22,13 @@ pub fn best_graph(
         return Ok(None);
     }
     let members = |mask: usize| (0..size).filter(|v| mask >> v & 1 == 1).collect::<VarSet>();
-    let sets: Vec<VarSet> =
-        (0..1 << size).map(members).filter(|set| set.len() <= settings.largest).collect();
+    let is_forbidden =
+        |a: usize, b: usize| settings.fixed.contains(&(a, b)) && !start.joins((a, b));
+    let is_allowed = |set: &VarSet| {
+        set.len() <= settings.largest
+            && !set.iter().any(|&a| set.iter().any(|&b| is_forbidden(a, b)))
+    };
+    let sets: Vec<VarSet> = (0..1 << size).map(members).filter(is_allowed).collect();
     let mut costs = vec![f64::NAN; 1 << size];
     for (set, log_likelihood) in sets.iter().zip(scores.log_likelihoods(&sets)?) {
         costs[mask_of(set) as usize] = price * scores.margins.dimension(set) - 2.0 * log_likelihood;

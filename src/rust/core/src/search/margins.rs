@@ -1,11 +1,12 @@
 //! The log-likelihood of the saturated model of any set of variables, on complete data.
 
-use super::Pair;
+use super::{Pair, Test};
 use crate::data::counts::add_rows;
 use crate::data::level_bits::{self, LevelBits};
 use crate::data::mixed::{CellMoments, Variable};
 use crate::data::{Cases, Codes, Factor, Moments, Shape, Table};
 use crate::family::gaussian;
+use crate::family::mixed::within_cells;
 use crate::linalg::{cross_products, select, Matrix};
 use crate::runtime::pieces;
 use crate::sets::VarSet;
@@ -116,12 +117,35 @@ impl<'a> Margins<'a> {
     }
 
     /// The parameters that an edge adds, when its ends have the common neighbours `given`.
-    pub fn edge_df(&self, (a, b): Pair, given: &[usize]) -> f64 {
+    fn edge_df(&self, (a, b): Pair, given: &[usize]) -> f64 {
         let (cells, continuous) = self.extent(given);
         match (self.seen[a], self.seen[b]) {
             (0.0, 0.0) => 1.0,
             (0.0, levels) | (levels, 0.0) => (levels - 1.0) * cells,
             (first, second) => (first - 1.0) * (second - 1.0) * cells * (1.0 + continuous),
+        }
+    }
+
+    /// By about what factor an edge's G² exceeds its χ² approximation: Williams's (1976) for a
+    /// table with even margins, and Bartlett's for a regression.
+    fn inflation(&self, (a, b): Pair, given: &[usize]) -> f64 {
+        let (strata, _) = self.extent(given);
+        let (cells, continuous) = self.extent(given.iter().chain([&a, &b]));
+        let williams = match (self.seen[a], self.seen[b]) {
+            (0.0, _) | (_, 0.0) => 1.0,
+            (rows, columns) => 1.0 + strata * (rows + 1.0) * (columns + 1.0) / (6.0 * self.total),
+        };
+        let restrictions = if self.seen[a] + self.seen[b] == 0.0 { 1.0 } else { cells - strata };
+        let spare = self.total - cells - continuous + restrictions / 2.0;
+        williams * if continuous > 0.0 { self.total / spare.max(0.5) } else { 1.0 }
+    }
+
+    /// An edge's test, but for its statistic.
+    pub fn blank_test(&self, pair: Pair, given: &[usize]) -> Test {
+        Test {
+            statistic: 0.0,
+            df: self.edge_df(pair, given),
+            inflation: self.inflation(pair, given),
         }
     }
 
@@ -168,12 +192,14 @@ impl<'a> Margins<'a> {
             return self.of_scatter(set, select(&self.scatter, &places, &places), 1, runtime);
         }
         let moments = CellMoments::of(&self.cases, set, runtime)?;
-        let normal = self.of_scatter(
-            &moments.continuous,
-            moments.within,
-            moments.counts.positive_cells(),
-            runtime,
-        )?;
+        let normal = self
+            .of_scatter(
+                &moments.continuous,
+                moments.within,
+                moments.counts.positive_cells(),
+                runtime,
+            )
+            .map_err(|error| within_cells(error, &moments.counts.shape.variables))?;
         Ok(normal + self.of_counts(&moments.counts.cells))
     }
 

@@ -8,12 +8,13 @@ mod bridges;
 mod climber;
 mod escape;
 mod exact;
+pub mod families;
 mod graph;
-pub mod incomplete;
 pub mod margins;
 mod queue;
 mod route;
 mod scores;
+mod structural_em;
 
 pub use margins::Margins;
 
@@ -31,6 +32,7 @@ pub fn pair(a: usize, b: usize) -> Pair {
     (a.min(b), a.max(b))
 }
 
+#[derive(Clone)]
 pub enum Penalty {
     /// What a parameter adds to −2 log-likelihood: 2 for AIC, log n for BIC.
     PerParameter(f64),
@@ -39,20 +41,26 @@ pub enum Penalty {
 }
 
 impl Penalty {
-    /// The G² at which an edge with so many parameters breaks even.
-    fn price(&self, df: f64) -> f64 {
+    /// How much a move lowers the criterion.
+    fn gain(&self, adds: bool, test: Test) -> f64 {
+        (test.statistic - self.price(test)) * if adds { 1.0 } else { -1.0 }
+    }
+
+    /// The G² at which an edge breaks even.
+    fn price(&self, Test { df, inflation, .. }: Test) -> f64 {
         match self {
             Self::PerParameter(each) => each * df,
             Self::Significance(_) if df < 1.0 => 0.0,
             Self::Significance(critical) => {
                 // Past the table, the excess over the mean grows no faster than the root of the df.
                 let known = df.min(critical.len() as f64);
-                df + (critical[known as usize - 1] - known) * (df / known).sqrt()
+                inflation * (df + (critical[known as usize - 1] - known) * (df / known).sqrt())
             }
         }
     }
 }
 
+#[derive(Clone)]
 pub struct Settings {
     pub penalty: Penalty,
     /// The cliques of a decomposable model with every required edge and no forbidden one.
@@ -68,6 +76,8 @@ pub struct Settings {
 pub struct Test {
     pub statistic: f64,
     pub df: f64,
+    /// By about what factor the statistic exceeds χ² when the edge is absent.
+    pub inflation: f64,
 }
 
 #[derive(Clone, Copy, Debug)]

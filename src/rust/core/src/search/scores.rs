@@ -17,7 +17,7 @@ pub struct Scores<'a> {
     /// a test are looked up without being built. At 128 bits, no two sets collide in practice.
     keys: Vec<u128>,
     cache: FxHashMap<u128, f64>,
-    /// How many tests have been asked for, as a measure of effort that timing cannot sway.
+    /// The tests asked for, weighted by their size: a measure of effort that timing cannot sway.
     pub asked: usize,
 }
 
@@ -71,7 +71,7 @@ impl<'a> Scores<'a> {
 
     /// The test of each pair given a set. Its statistic is NaN if the edge has no estimate.
     pub fn tests(&mut self, requests: &[(Pair, VarSet)]) -> Result<Vec<Test>> {
-        self.asked += requests.len();
+        self.asked += requests.iter().map(|(_, given)| 1 + given.len().pow(2) / 8).sum::<usize>();
         // Sab, Sa, Sb and S.
         let four_keys = |((a, b), given): &(Pair, VarSet)| {
             let (given, a, b) = (self.key(given), self.keys[*a], self.keys[*b]);
@@ -84,7 +84,7 @@ impl<'a> Scores<'a> {
         })?;
         let test = |(l, (pair, given)): (&[f64], &(Pair, VarSet))| Test {
             statistic: 2.0 * ((l[0] - l[1]) - (l[2] - l[3])),
-            df: self.margins.edge_df(*pair, given),
+            ..self.margins.blank_test(*pair, given)
         };
         Ok(values.chunks_exact(4).zip(requests).map(test).collect())
     }

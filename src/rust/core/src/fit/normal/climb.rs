@@ -7,7 +7,7 @@ use super::root::{pivots, sums_of_squares, Root};
 use super::Normal;
 use crate::data::{Moments, Sample};
 use crate::family::gaussian;
-use crate::fit::em::{self, Control, Em, Maximum, Step};
+use crate::fit::em::{self, Em, Maximum, Step};
 use crate::linalg::{Matrix, Vector};
 use crate::random::Seed;
 use crate::{sets, Error, Result, Runtime};
@@ -82,7 +82,7 @@ impl<'a> Climb<'a> {
         let mut failure = None;
         for &(direction, size) in &NUDGES[..if self.gaps.work < CHEAP { NUDGES.len() } else { 1 }] {
             let start = self.nudge(&start, direction, size, companions);
-            match em::maximize(self, self.flatten(&start), Control::default(), runtime) {
+            match em::maximize(self, self.flatten(&start), self.model.control, runtime) {
                 Ok(run) if run.converged || runs.is_empty() => runs.push(run),
                 Ok(_) => break,
                 Err(Error::Interrupted) => return Err(Error::Interrupted),

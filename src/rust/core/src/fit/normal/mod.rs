@@ -6,6 +6,7 @@ pub mod completion;
 pub mod conditional;
 mod distribution;
 pub mod gaps;
+pub mod identification;
 pub mod model;
 pub mod root;
 mod selection;
@@ -29,6 +30,7 @@ pub struct NormalFit {
     pub log_likelihood: f64,
     /// The number of free parameters that the data identify.
     pub dimension: f64,
+    pub is_identified: bool,
     pub iterations: usize,
     pub converged: bool,
     /// The log-likelihoods at other maxima.
@@ -77,13 +79,13 @@ pub fn fit_normal(
     normal.mean += Vector::from_column_slice(&sample.shift);
     let shifted =
         fit.estimates.into_iter().zip(blocks).map(|(r, block)| r.shifted(block, &sample.shift));
+    let open = identification::unidentified(model, &normal, &companions, runtime)?.len();
     Ok(NormalFit {
+        is_identified: open == 0,
         regressions: shifted.collect(),
         normal,
         log_likelihood: fit.log_likelihood - own_likelihood,
-        dimension: fit.dimension
-            - own_dimension
-            - (model.pairs(false).count() + model.unidentified(&companions).len()) as f64,
+        dimension: fit.dimension - own_dimension - (model.pairs(false).count() + open) as f64,
         iterations: summit.as_ref().map_or(adjusted.sweeps, |summit| summit.iterations),
         converged: adjusted.converged && summit.as_ref().is_none_or(|summit| summit.converged),
         rivals: summit.iter().flat_map(|s| &s.rivals).map(|rival| rival - own_likelihood).collect(),

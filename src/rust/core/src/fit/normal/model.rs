@@ -4,12 +4,12 @@ use super::gaps::Closures;
 use super::root::Root;
 use super::selection::Selection;
 use crate::data::{Moments, Patterns, Sample};
+use crate::fit::em::Control;
 use crate::random::Stream;
 use crate::structure::orientation::orient;
 use crate::structure::pieces::{Piece, Split};
 use crate::structure::{GeneratingClass, Lattice};
 use crate::{block, sets, Block, Error, Result, Runtime};
-use fixedbitset::FixedBitSet;
 use std::borrow::Cow;
 
 /// Covariates are the first variables. They are always observed, and form a block that is a
@@ -20,6 +20,7 @@ pub struct Model {
     pub covariates: usize,
     /// The number of imaginary cases, with the observed variances and no correlation.
     pub ridge: f64,
+    pub control: Control,
     /// `ridge` times the variance of each variable.
     prior_squares: Vec<f64>,
     /// The graph of each block that is not saturated, by the block's number.
@@ -47,7 +48,14 @@ impl Model {
             false => ridge * variance(moments),
         };
         let prior_squares = marginals.iter().enumerate().map(square).collect();
-        Ok(Self { blocks, covariates, ridge, prior_squares, selections: Vec::new() })
+        Ok(Self {
+            blocks,
+            covariates,
+            ridge,
+            control: Control::default(),
+            prior_squares,
+            selections: Vec::new(),
+        })
     }
 
     /// The model of a graph, whose cliques are the generators. Its blocks are its pieces, or an
@@ -61,6 +69,7 @@ impl Model {
             blocks,
             covariates: 0,
             ridge: 0.0,
+            control: Control::default(),
             prior_squares: Vec::new(),
             selections: Vec::new(),
         };
@@ -106,15 +115,6 @@ impl Model {
         })
     }
 
-    /// The pairs that have a parameter of their own, but are not among each other's `companions`.
-    pub fn unidentified(&self, companions: &[FixedBitSet]) -> Vec<(usize, usize)> {
-        self.pairs(true).filter(|&(a, b)| !companions[a].contains(b)).collect()
-    }
-
-    pub fn size(&self) -> usize {
-        block::size(&self.blocks)
-    }
-
     /// The moments to which saturated blocks are fitted: with those of the imaginary cases, and
     /// with the covariances that a block's graph implies.
     pub fn adjust<'a>(&self, moments: &'a [Moments], runtime: &Runtime) -> Result<Adjusted<'a>> {
@@ -156,20 +156,20 @@ impl Model {
         stream: &mut Stream,
         runtime: &Runtime,
     ) -> Result<Root> {
-        let cases = |number: usize| self.cases(number, moments[number].weight());
-        let root = Root::draw(
-            &self.blocks,
-            &self.adjust(moments, runtime)?.moments,
-            cases,
-            stream,
-            runtime,
-        )?;
+        // A ridge shrinks the coefficients, so however many they are, they use at most half the cases.
+        let df = |number: usize, coefficients: f64| {
+            let cases = self.cases(number, moments[number].weight());
+            let is_plain = self.ridge == 0.0 && self.selection(number).is_none();
+            cases - if is_plain { coefficients } else { coefficients.min(cases / 2.0) }
+        };
+        let root =
+            Root::draw(&self.blocks, &self.adjust(moments, runtime)?.moments, df, stream, runtime)?;
         if self.selections.is_empty() {
             return Ok(root);
         }
         let drawn = root
             .distribution(&self.blocks, runtime)?
-            .block_moments(&self.blocks, &vec![0.0; self.size()]);
+            .block_moments(&self.blocks, &vec![0.0; block::size(&self.blocks)]);
         Root::matching(&self.blocks, &self.adjust(&drawn, runtime)?.moments, runtime)
     }
 

@@ -47,17 +47,18 @@ impl Root {
         Self::estimate(blocks, moments, |number| moments[number].weight(), runtime)
     }
 
-    /// A draw from the posterior, with the prior 1/σ² for each variable's regression.
+    /// A draw from the posterior, with the prior 1/σ² for each variable's regression. `df` gives
+    /// the residual degrees of freedom from a block's number and a count of coefficients.
     pub fn draw(
         blocks: &[Block],
         moments: &[Moments],
-        cases: impl Fn(usize) -> f64,
+        df: impl Fn(usize, f64) -> f64,
         stream: &mut Stream,
         runtime: &Runtime,
     ) -> Result<Self> {
         let draw_block = |number: usize| {
             let entry = |row: usize, own: usize| match row == own {
-                true => chi(cases(number) - own as f64, stream),
+                true => chi(df(number, own as f64), stream),
                 false => stream.sample(StandardNormal),
             };
             solve(&blocks[number], &moments[number], entry, runtime)

@@ -12,6 +12,7 @@ use crate::data::{Moments, Sample};
 use crate::family::gaussian;
 use crate::fit::normal::completion::expect;
 use crate::fit::normal::gaps::{Closures, Gaps};
+use crate::fit::normal::identification::unidentified;
 use crate::fit::normal::{Model, Normal};
 use crate::limits::{self, Limit};
 use crate::linalg::{products_of_panels, Cholesky, Matrix};
@@ -87,7 +88,7 @@ impl Information {
             parts.pin(
                 &coupled,
                 &all,
-                &model.unidentified(&patterns.companions()),
+                &unidentified(model, normal, &patterns.companions(), runtime)?,
                 moments[0].weight(),
             );
             information.coupled = Some(parts.factor(runtime)?);

@@ -1,9 +1,10 @@
-//! The search for each family. Incomplete rows take structural EM (Friedman 1997): complete the
-//! data under the current model, search, and keep the result if the observed data prefer it.
+//! The search for each family, and how each completes its incomplete rows.
 
-use super::{search, Found, Margins, Penalty, Settings};
+use super::structural_em::{Fitted, StructuralEm, Visitor};
+use super::{search, Found, Margins, Settings};
 use crate::data::mixed::Variable;
 use crate::data::{Cases, Codes, Counts, Factor, Numeric, Patterns, Sample};
+use crate::fit::em::Control;
 use crate::fit::normal::completion::expect;
 use crate::fit::normal::gaps::Gaps;
 use crate::fit::normal::{fit_normal, Model, Normal};
@@ -16,43 +17,9 @@ use crate::sets::VarSet;
 use crate::structure::{GeneratingClass, JunctionTree};
 use crate::{Block, Error, Result, Runtime};
 
-const MOST_ROUNDS: usize = 12;
 /// Incomplete rows are completed as often as fits in this many values, within these bounds.
 const COMPLETED_VALUES: f64 = 4e6;
 const COPIES: (f64, f64) = (2.0, 64.0);
-
-/// A model's log-likelihood on the observed data, its dimension, and what completes the data.
-type Fitted<State> = (f64, f64, State);
-
-fn alternate<State>(
-    settings: &Settings,
-    fit: impl Fn(&[VarSet]) -> Result<Fitted<State>>,
-    search_under: impl Fn(&State) -> Result<Found>,
-    runtime: &Runtime,
-) -> Result<Found> {
-    let (_, _, mut state) = fit(&settings.start)?;
-    let mut best: Option<(f64, Found)> = None;
-    for round in 1..=MOST_ROUNDS {
-        runtime.progress(|| format!("Structural EM: round {round}"))?;
-        let found = Found { is_exact: false, ..search_under(&state)? };
-        if best.as_ref().is_some_and(|(_, best)| best.cliques == found.cliques) {
-            break;
-        }
-        let (log_likelihood, dimension, next) = match fit(&found.cliques) {
-            Err(error) if error.kind() == "no_mle" && best.is_some() => break,
-            fitted => fitted?,
-        };
-        let criterion = match settings.penalty {
-            Penalty::PerParameter(price) => price * dimension - 2.0 * log_likelihood,
-            Penalty::Significance(_) => -(round as f64),
-        };
-        if best.as_ref().is_some_and(|(least, _)| criterion >= *least) {
-            break;
-        }
-        (best, state) = (Some((criterion, found)), next);
-    }
-    Ok(best.expect("the first round is kept").1)
-}
 
 /// Weights that leave out the rows with nothing observed, if there are such rows.
 fn without_empty_rows<C>(cases: &Cases<C>, patterns: &Patterns) -> Option<Vec<f64>> {
@@ -98,20 +65,22 @@ fn search_normal(cases: Cases<Numeric>, settings: &Settings, runtime: &Runtime) 
     let gaps = Gaps::to_all(&all, &sample, runtime)?;
     let fit = |cliques: &[VarSet]| {
         let class = GeneratingClass { size: sample.size(), generators: cliques.to_vec() };
-        let fit = fit_normal(
-            &Model::of_graph(&class, Some(&sample.patterns), runtime)?,
-            &sample,
-            None,
-            runtime,
-        )?;
-        Ok((fit.log_likelihood, fit.dimension, fit.normal))
+        let mut model = Model::of_graph(&class, Some(&sample.patterns), runtime)?;
+        model.control = Control { tolerance: 1e-4, most_steps: 500 };
+        let fit = fit_normal(&model, &sample, None, runtime)?;
+        Ok(Fitted {
+            log_likelihood: fit.log_likelihood,
+            dimension: fit.dimension,
+            state: fit.normal,
+        })
     };
-    let search_under = |normal: &Normal| {
+    let complete = |normal: &Normal, visit: Visitor| {
         let root = root_of(normal, &all, &sample.shift, runtime)?;
         let moments = expect(&all, &gaps, &root, runtime)?.moments.remove(0);
-        search(&Margins::of_moments(moments), settings, runtime)
+        visit(&Margins::of_moments(moments))
     };
-    alternate(settings, fit, search_under, runtime)
+    StructuralEm { settings, patterns: &sample.patterns, fit: &fit, complete: &complete, runtime }
+        .run()
 }
 
 /// The expected counts of any margin are taken from a fixed set of draws for each incomplete row.
@@ -141,13 +110,10 @@ fn search_table(
         let tree = JunctionTree::new(patterns.size, cliques)
             .ok_or(Error::Malformed("the start is not decomposable"))?;
         let fit = fit_decomposable(&tree, &counts, Effort::Once(1e-4), runtime)?;
-        Ok((
-            fit.log_likelihood,
-            fit.dimension,
-            Network::new(&fit.blocks, fit.conditionals, &counts.levels(), runtime)?,
-        ))
+        let state = Network::new(&fit.blocks, fit.conditionals, &counts.levels(), runtime)?;
+        Ok(Fitted { log_likelihood: fit.log_likelihood, dimension: fit.dimension, state })
     };
-    let search_under = |network: &Network| {
+    let complete = |network: &Network, visit: Visitor| {
         let codes = complete_rows(network, &cases, &rows, Seed(1997), runtime)?;
         let column = |v: usize| {
             Variable::Discrete(Factor {
@@ -157,7 +123,7 @@ fn search_table(
         };
         let completed = Cases::new((0..patterns.size).map(column).collect(), weights.as_deref())?;
         let share = if weights.is_some() { 1.0 } else { copies.recip() };
-        search(&Margins::of(completed, share, runtime)?, settings, runtime)
+        visit(&Margins::of(completed, share, runtime)?)
     };
-    alternate(settings, fit, search_under, runtime)
+    StructuralEm { settings, patterns, fit: &fit, complete: &complete, runtime }.run()
 }
