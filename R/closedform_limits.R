@@ -54,7 +54,8 @@
 #' | Parameters that missing values couple, for standard errors | 12,000 |
 #' | Estimates times parameters, for standard errors | 400,000,000 |
 #' | Combinations of the discrete values that one row lacks | 1,000,000 |
-#' | Values in the indicators of a covariate | 1,000,000,000 |
+#' | Terms of a regression, or of covariates, after expansion | 50,000 |
+#' | Values in their model matrix, or in its cross-products | 1,000,000,000 |
 #'
 #' @section Results and plots:
 #' | What | Limit |

@@ -69,6 +69,10 @@ in_formula <- function(value) {
 # The `columns` of the model matrix but its intercept, the `response`, and the `design` from which
 # they can be made again. Rows with missing values stay.
 build_design <- function(formula, frame, weights = NULL) {
+  check_limit(
+    expanded_terms(formula[[length(formula)]], length(frame)), most_operands,
+    "The formula is too large", "terms", "Use fewer interactions."
+  )
   formula <- portable_formula(formula)
   # A variable that the formula takes away is then needed neither here nor in new data.
   if ("-" %in% all.names(formula)) {
@@ -91,12 +95,8 @@ build_design <- function(formula, frame, weights = NULL) {
     if (nlevels(model[[name]]) < 2L) {
       bad_column(name, "has only one level, so it can have no effect. Leave it out.")
     }
-    check_limit(
-      as.double(nlevels(counted)) * max(nrow(model), nlevels(counted)), most_values,
-      paste("The indicators of", format_names(name), "are too large"), "values",
-      "Merge its levels, or leave it out."
-    )
   }
+  check_design_size(terms, model)
   matrix <- in_formula(model.matrix(terms, model))
   design <- list(
     terms = terms, xlevels = .getXlevels(terms, model), contrasts = attr(matrix, "contrasts"),
@@ -105,6 +105,38 @@ build_design <- function(formula, frame, weights = NULL) {
   )
   response <- if (attr(terms, "response") > 0L) model[[1L]]
   list(columns = matrix_columns(matrix), response = response, design = design)
+}
+
+# At least as many terms as `terms()` will make, which it does without a limit.
+expanded_terms <- function(expr, variables) {
+  count <- function(expr) expanded_terms(expr, variables)
+  counts <- function(operators) vapply(unroll(expr, operators)$operands, count, 0)
+  switch(paste0(operator_of(expr), length(expr)),
+    "+3" = ,
+    "-3" = ,
+    "/3" = sum(counts(c("+", "-", "/"))),
+    "*3" = prod(counts("*") + 1) - 1,
+    ":3" = prod(counts(":")),
+    "(2" = count(expr[[2L]]),
+    "^3" = {
+      base <- min(count(expr[[2L]]), 2 * most_operands)
+      sum(choose(base, seq_len(if (is_number(expr[[3L]])) max(0, min(base, expr[[3L]])) else 1)))
+    },
+    if (identical(expr, quote(.))) variables else 1
+  )
+}
+
+check_design_size <- function(terms, model) {
+  uses <- attr(terms, "factors")
+  if (!length(uses)) {
+    return()
+  }
+  widths <- vapply(model, function(x) if (is.factor(x)) nlevels(x) else NCOL(x), 0)
+  columns <- round(exp(colSums((uses > 0L) * log(widths))))
+  check_limit(
+    sum(columns) * max(nrow(model), sum(columns)), most_values, "The model matrix is too large",
+    "values", paste0("Simplify ", format_names(names(which.max(columns))), ", or leave it out.")
+  )
 }
 
 matrix_columns <- function(matrix) {

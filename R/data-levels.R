@@ -125,15 +125,15 @@ check_codes <- function(values, name, cases) {
   }
   whole <- all(is.finite(values) & values == round(values))
   numbered <- whole & min(values) %in% 0:1 & max(values) <= 1.25 * count
-  if (numbered && count > 10L && count >= 0.9 * cases) {
+  if (numbered && count >= max(11, 0.9 * cases)) {
     refuse_identifier(name)
   }
-  if (!whole || count > max(10, cases / 2) || count > 20L && !numbered) {
+  if (!whole || count > max(10, min(cases / 2, if (!numbered) 20))) {
     bad_column(
       name, "looks like a measurement: it has ", count_of(count, "distinct value"),
       if (!whole) ", not all whole numbers",
-      ". Group it with `cut()`, make it a `factor()` if each value is a category, or model it as a ",
-      "number, as `decomposable_mle()` does with `family = \"gaussian\"` or `\"mixed\"`."
+      ". Group it with `cut()`, make it a `factor()` if each value is a category, or model it as ",
+      "a number, as `decomposable_mle()` does with `family = \"gaussian\"` or `\"mixed\"`."
     )
   }
 }

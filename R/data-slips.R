@@ -103,8 +103,8 @@ bare_labels <- function(labels) {
 
 # Whether the `labels` of one variable can be its levels as they are.
 are_clean_labels <- function(labels) {
-  passes <- function() is.null(tryCatch(check_labels(labels, ""), closedform_error = identity))
-  !any_suspect_labels(labels) || !anyNA(labels) && identical(bare_labels(labels), labels) && passes()
+  !any_suspect_labels(labels) || !anyNA(labels) && identical(bare_labels(labels), labels) &&
+    is.null(tryCatch(check_labels(labels, ""), closedform_error = identity))
 }
 
 # `labels` are those that occur.

@@ -70,8 +70,8 @@ check_category_identifiers <- function(data, columns, unnamed, rows) {
     codes <- level_codes(data, j)
     distinct <- sum(tabulate(codes, sizes[j]) > 0L)
     least <- if (is_named_like(name, identifier_names)) 4L else 12L
-    own_rows <- distinct >= max(least, 0.9 * (rows - sum(is.na(codes))))
-    if ((own_rows || outright[j] && distinct > 20L) && !inherits(columns[[name]], "AsIs")) {
+    enough <- min(max(least, 0.9 * (rows - sum(is.na(codes)))), if (outright[j]) 21L)
+    if (distinct >= enough && !inherits(columns[[name]], "AsIs")) {
       refuse_identifier(name)
     }
   }

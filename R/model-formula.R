@@ -57,16 +57,16 @@ check_operands <- function(count) {
 # The names in `A*B*C`, or NULL for anything but a product of names, which most terms are.
 product_names <- function(expr) {
   names <- character()
-  while (is.call(expr)) {
+  while (is.call(expr) && length(expr) == 3L && length(names) < 100L) {
     operator <- expr[[1L]]
-    is_product <- is.name(operator) && (operator == "*" || operator == ":")
-    if (!is_product || length(expr) != 3L || !is.name(expr[[3L]]) || length(names) > 100L) {
-      return(NULL)
+    if (!is.name(operator) || !is.name(expr[[3L]]) || all(as.character(operator) != c("*", ":"))) {
+      break
     }
     names <- c(as.character(expr[[3L]]), names)
     expr <- expr[[2L]]
   }
-  if (is.name(expr) && !any((names <- c(as.character(expr), names)) == ".")) names
+  names <- if (is.name(expr)) c(as.character(expr), names)
+  if (all(names != ".")) names
 }
 
 sum_terms <- function(expr, available, depth) {

@@ -36,7 +36,9 @@ regression_targets <- function(fit) {
 vcov.mvn_lm <- function(object, ...) target_covariance(object, regression_targets(object))
 
 #' @export
-standard_errors.mvn_lm <- function(fit, ...) target_errors(fit, regression_targets(fit))
+standard_errors.mvn_lm <- function(fit, ...) { # nolint: object_name_linter.
+  target_errors(fit, regression_targets(fit))
+}
 
 #' @rdname mvn_lm_methods
 #' @export
@@ -155,7 +157,8 @@ augment.mvn_lm <- function(x, newdata = NULL, ...) {
 plot.mvn_lm <- function(x, ...) {
   settings <- list(quote(means), quote(deviations), xlab = "Fitted value", ylab = "Residual")
   values <- list2env(list(means = fitted(x), deviations = residuals(x)))
-  do.call(plot, c(settings[!names(settings) %in% setdiff(...names(), "")], list(...)), envir = values)
+  settings <- settings[!names(settings) %in% setdiff(...names(), "")]
+  do.call(plot, c(settings, list(...)), envir = values)
   graphics::abline(h = 0, lty = 2)
   invisible(x)
 }

@@ -72,13 +72,16 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
 }
 
 auxiliary_formula <- function(auxiliary) {
-  if (is.character(auxiliary) && length(auxiliary) && !anyNA(auxiliary) && all(nzchar(auxiliary))) {
+  if (!length(auxiliary)) {
+    return(NULL)
+  }
+  if (is.character(auxiliary) && isTRUE(all(nzchar(auxiliary, keepNA = TRUE)))) {
     return(formula(new_model_graph(auxiliary, as.list(auxiliary))))
   }
-  if (length(auxiliary) && (!inherits(auxiliary, "formula") || length(auxiliary) != 2L)) {
+  if (!inherits(auxiliary, "formula") || length(auxiliary) != 2L) {
     bad_input("`auxiliary` must be names of variables, or a one-sided formula.")
   }
-  if (length(auxiliary)) auxiliary
+  auxiliary
 }
 
 # The columns are the predictors, the response and then the auxiliary variables.

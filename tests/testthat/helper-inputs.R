@@ -95,8 +95,9 @@ expect_too_large <- function(object, text) {
   testthat::expect_error(object, text, class = "closedform_too_large")
 }
 
-# Runs `code` in a new R process that has the package, and returns its value.
-in_new_process <- function(code, ...) {
+# Runs `code` in a new R process that has the package, and returns its value. `kilobytes` caps its
+# memory.
+in_new_process <- function(code, ..., kilobytes = NULL) {
   files <- tempfile(fileext = c(".rds", ".R"))
   on.exit(unlink(files))
   saveRDS(list(code = substitute(code), values = list(...), libraries = .libPaths()), files[1])
@@ -104,8 +105,12 @@ in_new_process <- function(code, ...) {
     "local({", "file <- commandArgs(TRUE)", "job <- readRDS(file)", ".libPaths(job$libraries)",
     "library(closedform)", "saveRDS(list(value = eval(job$code, job$values)), file)", "})"
   ), files[2])
-  rscript <- file.path(R.home("bin"), "Rscript")
-  output <- system2(rscript, shQuote(files[2:1]), stdout = TRUE, stderr = TRUE)
+  command <- c(file.path(R.home("bin"), "Rscript"), files[2:1])
+  if (!is.null(kilobytes)) {
+    cap <- sprintf("ulimit -v %.0f; OPENBLAS_NUM_THREADS=1 exec \"$@\"", kilobytes)
+    command <- c("sh", "-c", cap, "sh", command)
+  }
+  output <- system2(command[1], shQuote(command[-1]), stdout = TRUE, stderr = TRUE)
   if (!is.null(attr(output, "status"))) {
     stop(paste(output, collapse = "\n"))
   }

@@ -53,9 +53,10 @@ edited_copies <- function(x, edit, depth = 3) {
 hand_edits <- list(
   dropped = function(x) NULL,
   text = function(x) "edited",
-  shorter = function(x) if (is.vector(x) || is.array(x) || is.factor(x)) x[-1],
-  longer = function(x) if (is.vector(x) || is.factor(x)) c(x, x),
-  unknown = function(x) if (is.atomic(x) && !is.raw(x)) replace(x, TRUE, NA),
+  shorter = function(x) if (!is.language(x)) x[-1],
+  longer = function(x) if (!is.language(x)) c(x, x),
+  unknown = function(x) if (is.numeric(x)) replace(x, TRUE, NA),
   negative = function(x) if (is.numeric(x)) -x,
-  huge = function(x) if (is.integer(x)) replace(x, TRUE, 2000000000L) else if (is.double(x)) x * 1e300
+  beyond = function(x) if (is.integer(x)) replace(x, TRUE, .Machine$integer.max),
+  huge = function(x) if (is.numeric(x)) x * 1e300
 )

@@ -39,6 +39,29 @@ test_that("a graph with too many cliques or edges is refused", {
   expect_too_large(model_graph(outer(group, group, "!=")), "too many cliques")
 })
 
+test_that("a regression that expands too far is refused", {
+  set.seed(1)
+  expect_too_large(mvn_lm(V1 ~ .^30, random_normal(50, 31)), "50,000")
+  crossed <- data.frame(y = rnorm(4000), a = gl(400, 10), b = gl(400, 1, 4000))
+  expect_too_large(mvn_lm(y ~ a * b, crossed), "`a:b`")
+  expect_too_large(mvn_mle(crossed, covariates = ~ a * b), "1,000,000,000")
+})
+
+test_that("where memory runs short below the limits, R gets an error and goes on", {
+  skip_on_cran()
+  skip_on_os(c("windows", "mac", "solaris"))
+  outcomes <- in_new_process(kilobytes = 1e6, {
+    names <- paste0("V", 1:20000)
+    requests <- expression(
+      independences(Map(c, names, c(names[-1], names[1]))), as.matrix(model_graph(list(1:9000))),
+      simulate(mvn_mle(cars), 2e8), missing_patterns(matrix(1, 2, 19000))
+    )
+    outcome <- function(request) tryCatch(eval(request), error = function(error) class(error)[1])
+    c(lapply(requests, outcome), nobs(mvn_mle(cars)))
+  })
+  expect_equal(outcomes, c(rep(list("closedform_too_large"), 4), 50))
+})
+
 test_that("a lattice with too many elements is not listed", {
   lattice <- lci_lattice(as.list(variable_names(60)))
   expect_length(lattice$blocks, 60)

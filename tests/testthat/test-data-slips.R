@@ -3,6 +3,7 @@ expected <- case_results(cases)
 numbers <- checkups()
 measured <- number_results(numbers)
 
+# nolint start: object_usage_linter.
 # Each way in which a column can reach a model of measurements.
 expect_numbers_refused <- function(data, text) {
   expect_bad_input(mvn_mle(data, covariates = ~arm), text)
@@ -18,6 +19,7 @@ expect_categories_refused <- function(data, text) {
   expect_bad_input(decomposable_search(data), text)
   expect_bad_input(lci_fit(data, family = "categorical"), text)
 }
+# nolint end
 
 test_that("harmless slips change nothing", {
   slips <- list(

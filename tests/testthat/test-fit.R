@@ -50,19 +50,24 @@ test_that("a fit from a later version, or without a field, is refused", {
   }
 })
 
-test_that("no edit of a fit crashes R or reaches a panic", {
+test_that("an edited fit gives errors, and harms neither R nor the fit that it came from", {
   skip_on_cran()
   set.seed(1)
   count <- as.integer(Sys.getenv("CLOSEDFORM_FUZZ", "12"))
   for (fit in saved_fits()) {
+    before <- serialize(fit, NULL)
     copies <- unlist(lapply(hand_edits, edited_copies, x = fit), recursive = FALSE)
     outcome <- function(call, copy) {
       tryCatch(class(run_methods(copy, list(call))), error = function(error) class(error)[1])
     }
-    chosen <- sample(copies, min(count, length(copies)))
+    chosen <- c(sample(copies, min(count, length(copies))), list(`[[<-`(fit, "loglik", NULL)))
     outcomes <- unlist(lapply(chosen, function(copy) lapply(method_calls(fit), outcome, copy)))
-    expect_false("closedform_internal" %in% outcomes)
+    expect_true("closedform_bad_input" %in% outcomes)
+    expect_identical(serialize(fit, NULL), before)
   }
+  graph <- saved_fits()$gaussian_graph
+  graph$joint$graph$size <- 1e15
+  expect_error(vcov(graph), class = "closedform_error")
 })
 
 test_that("results survive a garbage collection at every allocation", {

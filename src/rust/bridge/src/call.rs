@@ -2,7 +2,7 @@
 
 use crate::convert::{named, FromR};
 use closedform_core::runtime::Host;
-use closedform_core::{Result, Runtime};
+use closedform_core::{Error, Result, Runtime};
 use extendr_api::prelude::*;
 use std::ffi::{c_int, c_void};
 use std::panic::{self, AssertUnwindSafe};
@@ -22,6 +22,9 @@ pub fn guarded(settings: &Robj, body: impl FnOnce(&Runtime) -> Result<Robj>) -> 
         Ok(Ok(value)) => value,
         Ok(Err(error)) => failure(error.kind(), &error.to_string()),
         Err(payload) => {
+            if let Some(error) = payload.downcast_ref::<Error>() {
+                return failure(error.kind(), &error.to_string());
+            }
             let text = payload.downcast_ref::<String>().map(String::as_str);
             let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
             failure("internal", &format!("Internal error: {text}. Unless an object was edited by hand, this is a bug in closedform."))

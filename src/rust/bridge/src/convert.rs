@@ -10,6 +10,17 @@ use extendr_api::{Conversions, Length};
 
 pub const WRONG_TYPE: Error = Error::Malformed("a part has the wrong type");
 
+/// About what R and extendr need for each object that Rust holds, besides its contents.
+type Handle = [u8; 256];
+
+/// If R cannot allocate, it jumps past Rust's destructors and leaks all that the call holds. So a
+/// result that will not fit unwinds to `guarded` first.
+fn reserve<T>(count: usize) {
+    if let Err(error) = limits::afford::<T>(count) {
+        std::panic::resume_unwind(Box::new(error));
+    }
+}
+
 pub trait ToR {
     fn to_r(&self) -> Robj;
 
@@ -18,6 +29,7 @@ pub trait ToR {
     where
         Self: Sized,
     {
+        reserve::<Handle>(values.len());
         List::from_values(values.iter().map(Self::to_r)).into()
     }
 }
@@ -53,6 +65,7 @@ impl ToR for bool {
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
+        reserve::<(bool, i32)>(values.len());
         values.to_vec().into()
     }
 }
@@ -63,6 +76,7 @@ impl ToR for f64 {
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
+        reserve::<Self>(values.len());
         values.into()
     }
 }
@@ -73,6 +87,7 @@ impl ToR for i32 {
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
+        reserve::<Self>(values.len());
         values.into()
     }
 }
@@ -83,6 +98,7 @@ impl ToR for usize {
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
+        reserve::<[i32; 2]>(values.len());
         values.iter().map(|&index| index as i32 + 1).collect::<Vec<i32>>().into()
     }
 }
@@ -218,6 +234,7 @@ pub fn field<T: FromR>(list: &Robj, name: &str) -> Result<T> {
 /// Reads each element of a list.
 pub fn elements<T>(list: &Robj, read: impl FnMut(&Robj) -> Result<T>) -> Result<Vec<T>> {
     let list = list.as_list().ok_or(WRONG_TYPE)?;
+    limits::afford::<Handle>(list.len())?;
     list.values().collect::<Vec<Robj>>().iter().map(read).collect()
 }
 
@@ -242,6 +259,8 @@ pub fn var_set(values: &Robj, size: usize) -> Result<VarSet> {
 }
 
 pub fn var_sets(list: &Robj, size: usize) -> Result<Vec<VarSet>> {
+    // The size may have been edited by hand, and graphs allocate for each variable.
+    limits::afford::<Handle>(size)?;
     elements(list, |set| var_set(set, size))
 }
 

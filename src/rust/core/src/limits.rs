@@ -83,8 +83,31 @@ pub fn afford<T>(count: usize) -> Result<()> {
     granted.then_some(()).ok_or(Error::OutOfMemory { bytes: bytes as f64 })
 }
 
+/// For a collection that is built a little at a time, and has gone from `before` to `after` values
+/// of type `T`. Each time that it doubles, this fails unless there is room to move it and double
+/// it again.
+pub fn afford_growth<T>(before: usize, after: usize) -> Result<()> {
+    match before.leading_zeros() == after.leading_zeros() {
+        true => Ok(()),
+        false => afford::<T>(after.saturating_mul(3)),
+    }
+}
+
 /// `count` copies of `value`, or an error if there is no memory for them.
 pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
     afford::<T>(count)?;
     Ok(vec![value; count])
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn growth_is_checked_when_it_doubles() {
+        let vast = usize::MAX / 4;
+        assert!(matches!(afford_growth::<u8>(vast, vast + 1), Err(Error::OutOfMemory { .. })));
+        assert_eq!(afford_growth::<u8>(vast + 1, vast + 2), Ok(()));
+        assert_eq!(afford_growth::<u8>(0, 1000), Ok(()));
+    }
 }

@@ -2,7 +2,7 @@
 //! holds the parents of each (Birkhoff's representation).
 
 use super::Lattice;
-use crate::limits::Limit;
+use crate::limits::{self, Limit};
 use crate::sets::{self, VarSet};
 use crate::{Result, Runtime};
 use rustc_hash::FxHashMap;
@@ -71,6 +71,7 @@ pub fn at_most(lattice: &Lattice, most: usize, runtime: &Runtime) -> Result<Opti
             let variables = sets::union(variables, &lattice.blocks[number].variables);
             names += variables.len();
             ELEMENT_NAMES.check(names as f64, &[])?;
+            limits::afford_growth::<usize>(names - variables.len(), names)?;
             elements.push(Element { blocks: [&blocks[..], &[number]].concat(), variables });
         }
     }

@@ -23,6 +23,7 @@ pub const ENTANGLED_VARIABLES: Limit = Limit {
 /// The bags of an elimination: by least weighted fill while some variable has few neighbours, and
 /// then by least weight. `weights` is the log of each variable's number of levels.
 pub fn greedy_bags(graph: &Graph, weights: &[f64], runtime: &Runtime) -> Result<Vec<VarSet>> {
+    limits::afford::<usize>(8 * graph.edges().count() + 32 * graph.size())?;
     let mut sparse = SparseGraph::new(graph, weights);
     let mut bags: Vec<VarSet> = Vec::new();
     let mut left = vec![true; graph.size()];
@@ -141,12 +142,15 @@ impl DenseGraph {
         let mut bags: Vec<VarSet> = Vec::new();
         let mut arcs: usize = sizes.iter().sum();
         let mut fill = FixedBitSet::new();
+        let mut members = 0;
         loop {
             runtime.check()?;
             GRAPH_EDGES.check(arcs as f64 / 2.0, &[])?;
             let open = left.iter().copied().filter(|&place| sizes[place] < left.len());
             let Some(next) = open.min_by(|&a, &b| loads[a].total_cmp(&loads[b])) else { break };
             let mut near = std::mem::take(&mut self.rows[next]);
+            limits::afford_growth::<usize>(members, members + sizes[next])?;
+            members += sizes[next];
             bags.push(near.ones().map(|place| self.variables[place]).collect());
             near.remove(next);
             for place in near.ones() {

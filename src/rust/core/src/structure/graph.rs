@@ -1,6 +1,6 @@
 //! An undirected graph on the variables.
 
-use crate::limits::GRAPH_EDGES;
+use crate::limits::{self, GRAPH_EDGES};
 use crate::sets::{self, VarSet};
 use crate::Result;
 use petgraph::csr::Csr;
@@ -26,7 +26,9 @@ impl Graph {
             }
             arcs[start..].sort_unstable();
             GRAPH_EDGES.check(arcs.len() as f64 / 2.0, &[])?;
+            limits::afford_growth::<(usize, usize)>(start, arcs.len())?;
         }
+        limits::afford::<usize>(2 * arcs.len())?;
         let mut storage = Csr::from_sorted_edges(&arcs).expect("the arcs are sorted and distinct");
         while storage.node_count() < size {
             storage.add_node(());

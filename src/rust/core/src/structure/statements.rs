@@ -3,7 +3,7 @@
 use super::chordal::search_order;
 use super::halving::Halving;
 use super::Graph;
-use crate::limits::STATEMENT_NAMES;
+use crate::limits::{self, STATEMENT_NAMES};
 use crate::sets::{self, VarSet};
 use crate::{Block, Result};
 use rustc_hash::FxHashMap;
@@ -67,8 +67,10 @@ pub fn of_graph(graph: &Graph) -> impl Iterator<Item = Statement> + '_ {
 pub fn list(statements: impl Iterator<Item = Statement>) -> Result<Vec<Statement>> {
     let mut names = 0;
     let admit = |statement: Statement| {
+        let before = names;
         names += statement.given.len() + statement.parts.iter().map(Vec::len).sum::<usize>();
-        STATEMENT_NAMES.check(names as f64, &[]).map(|()| statement)
+        STATEMENT_NAMES.check(names as f64, &[])?;
+        limits::afford_growth::<usize>(before, names).map(|()| statement)
     };
     statements.map(admit).collect()
 }
