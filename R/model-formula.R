@@ -109,14 +109,25 @@ operand_terms <- function(expr, available, depth) {
     "%in%3" = product_terms(expr, available, depth),
     "(2" = ,
     "+2" = inner(2L),
-    "/3" = cross_terms(list(unique(unlist(inner(2L)))), inner(3L)),
+    "/3" = {
+      outer <- sum_terms(expr[[2L]], available, depth)
+      cross_terms(list(unique(unlist(outer))), inner(3L))
+    },
     "^3" = power_terms(inner(2L), expr[[3L]]),
     bad_input(
-      "The model cannot hold `", substr(deparse(expr, nlines = 1L), 1L, 60L), "`. Join names ",
+      "The model cannot hold `", deparse_top(expr), "`. Join names ",
       "with `+`, `*`, `:`, `^` and `-`, put odd names in backticks, and make any derived ",
       "variable a column of the data."
     )
   )
+}
+
+# Without its inner calls, which may be too deep for `deparse()`.
+deparse_top <- function(expr) {
+  if (is.call(expr)) {
+    expr <- as.call(lapply(expr, function(part) if (is.call(part)) quote(...) else part))
+  }
+  substr(deparse(expr, nlines = 1L), 1L, 60L)
 }
 
 dot_terms <- function(available) {

@@ -9,6 +9,8 @@ coin_flips <- function(size, rows = 10) {
 test_that("a formula that is too long, too deep or too large is refused", {
   long <- paste("~", paste(variable_names(60000), collapse = "+"))
   expect_too_large(model_graph(long), "50,000")
+  expect_too_large(model_graph(gsub("+", "/", long, fixed = TRUE)), "too deep")
+  expect_bad_input(model_graph(paste0(sub("~", "~ log(", long), ")")), "log(...)")
   deep <- Reduce(function(inner, i) call("(", inner), 1:200, quote(A))
   expect_too_large(model_graph(as.formula(call("~", deep))), "too deep")
   expect_too_large(model_graph(~ .^3, variable_names(1000)), "2,000,000")

@@ -18,6 +18,8 @@ impl Graph {
         let mut seen_from = vec![usize::MAX; size];
         for (from, holders) in holders(size, sets).iter().enumerate() {
             let start = arcs.len();
+            let most: usize = holders.iter().map(|&set| sets[set].len()).sum();
+            limits::afford_growth::<(usize, usize)>(start, start + most.min(size))?;
             seen_from[from] = from;
             for &to in holders.iter().flat_map(|&set| &sets[set]) {
                 if std::mem::replace(&mut seen_from[to], from) != from {
@@ -26,7 +28,6 @@ impl Graph {
             }
             arcs[start..].sort_unstable();
             GRAPH_EDGES.check(arcs.len() as f64 / 2.0, &[])?;
-            limits::afford_growth::<(usize, usize)>(start, arcs.len())?;
         }
         limits::afford::<usize>(2 * arcs.len())?;
         let mut storage = Csr::from_sorted_edges(&arcs).expect("the arcs are sorted and distinct");
