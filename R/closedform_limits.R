@@ -61,6 +61,7 @@
 #' | What | Limit |
 #' |---|--:|
 #' | Values predicted, simulated or imputed in one call | 1,000,000,000 |
+#' | Values in the statistics fetched from a database | 50,000,000 |
 #' | Tiles of a mosaic | 5,000 |
 #' | Items that a plot shows (`most`) | 300 |
 #'

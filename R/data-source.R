@@ -234,7 +234,7 @@ check_weights <- function(weights, what) {
     bad_input(what, " must be numbers.")
   }
   weights <- as.double(weights)
-  if (length(weights) && !isTRUE(min(weights) >= 0 && sum(weights) < Inf)) {
+  if (length(weights) && !(is.finite(sum(weights)) && min(weights) >= 0)) {
     first <- which(!is.finite(weights) | weights < 0 | weights == max(weights))
     first <- first[order(is.finite(weights[first]) & weights[first] >= 0)][1L]
     bad_input(

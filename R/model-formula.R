@@ -88,7 +88,7 @@ sum_terms <- function(expr, available, depth) {
       parts[seq_len(i - 1L)] <- list(NULL)
     }
   }
-  as.list(unlist(parts, recursive = FALSE))
+  unlist(parts, recursive = FALSE) %||% list()
 }
 
 operand_terms <- function(expr, available, depth) {

@@ -7,7 +7,10 @@ encode_sets <- function(sets, variables) {
 position_sets <- function(sets, variables) {
   # One `match()` hashes the names once, which matters only when there are many.
   if (length(sets) < 8L) {
-    return(lapply(sets, match, variables))
+    for (i in seq_along(sets)) {
+      sets[[i]] <- match(sets[[i]], variables)
+    }
+    return(sets)
   }
   split_by_lengths(match(unlist(sets), variables), lengths(sets))
 }
@@ -27,7 +30,8 @@ maximal_sets <- function(sets, variables) {
     return(maximal_sets(lapply(sets, unique.default), variables))
   }
   # A set lies in no other if it has a variable of its own.
-  if (all(tabulate(owners[tabulate(positions)[positions] == 1L], length(sets)) > 0L)) {
+  sharing <- tabulate(positions, length(variables))[positions]
+  if (!anyNA(match(seq_along(sets), owners[sharing == 1L]))) {
     return(sets)
   }
   sets[rust(wrap__class_maximal, encode_sets(sets, variables))]

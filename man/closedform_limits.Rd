@@ -65,7 +65,8 @@ asked for.
    Parameters that missing values couple, for standard errors \tab 12,000 \cr
    Estimates times parameters, for standard errors \tab 400,000,000 \cr
    Combinations of the discrete values that one row lacks \tab 1,000,000 \cr
-   Values in the indicators of a covariate \tab 1,000,000,000 \cr
+   Terms of a regression, or of covariates, after expansion \tab 50,000 \cr
+   Values in their model matrix, or in its cross-products \tab 1,000,000,000 \cr
 }
 }
 
@@ -73,6 +74,7 @@ asked for.
 \tabular{lr}{
    What \tab Limit \cr
    Values predicted, simulated or imputed in one call \tab 1,000,000,000 \cr
+   Values in the statistics fetched from a database \tab 50,000,000 \cr
    Tiles of a mosaic \tab 5,000 \cr
    Items that a plot shows (\code{most}) \tab 300 \cr
 }
