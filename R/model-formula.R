@@ -57,16 +57,17 @@ check_operands <- function(count) {
 # The names in `A*B*C`, or NULL for anything but a product of names, which most terms are.
 product_names <- function(expr) {
   names <- character()
-  while (is.call(expr) && length(expr) == 3L && length(names) < 100L) {
-    operator <- expr[[1L]]
-    if (!is.name(operator) || !is.name(expr[[3L]]) || all(as.character(operator) != c("*", ":"))) {
-      break
-    }
+  while (is.call(expr) && length(names) < 100L && multiplies_by_name(expr)) {
     names <- c(as.character(expr[[3L]]), names)
     expr <- expr[[2L]]
   }
   names <- if (is.name(expr)) c(as.character(expr), names)
   if (all(names != ".")) names
+}
+
+multiplies_by_name <- function(call) {
+  length(call) == 3L && is.name(call[[1L]]) && is.name(call[[3L]]) &&
+    any(as.character(call[[1L]]) == c("*", ":"))
 }
 
 sum_terms <- function(expr, available, depth) {
