@@ -2,12 +2,14 @@
 
 # `variables` are the names behind the numbers by which Rust refers to them.
 rust <- function(routine, ..., variables = NULL) {
-  result <- .Call(dontCheck(routine), runtime_settings(), ...)
+  result <- call_routine(routine, runtime_settings(), ...)
   if (inherits(result, "closedform_failure")) {
     raise_failure(result, variables)
   }
   result
 }
+
+call_routine <- function(...) .Call(...)
 
 runtime_settings <- function() {
   threads <- getOption("closedform.threads", 2)

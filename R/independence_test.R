@@ -186,6 +186,7 @@ strata_test <- function(data, roles, replicates = NULL) {
     ),
     pearson = list(statistic = c(`X-squared` = sums$pearson), p.value = p_values[[2L]]),
     strata = list2DF(c(labels, by_stratum)),
+    sparse = is.null(replicates) && sums$n < 5 * sums$cells,
     n = sums$n,
     omitted = cases_beyond(rust(wrap__count_margins, data, list(integer()))[[1L]], sums$n)
   )
@@ -223,6 +224,9 @@ print.closedform_independence_test <- function(x, ...) {
       "Pearson's X-squared = ", format_number(x$pearson$statistic), ", ",
       format_p(x$pearson$p.value)
     )
+    if (x$sparse) {
+      cat_text("Cells average under 5 cases, so prefer `method = \"monte-carlo\"`.")
+    }
   }
   invisible(x)
 }

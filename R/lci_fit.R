@@ -92,7 +92,9 @@ refit_lattice <- function(fit, changes) {
     ridge <- check_ridge(changes$ridge %||% fit$joint$ridge)
     fit_normal(fit$data, structure %||% "generated", ridge, call = fit$call)
   } else {
-    fit_lattice_table(as_source(fit$data), lattice, fit$call)
+    again <- fit_lattice_table(as_source(fit$data), lattice, fit$call)
+    again$data[c("aggregated", "omitted")] <- fit$data[c("aggregated", "omitted")]
+    again
   }
   if (test) with_verdict(fit) else fit
 }

@@ -64,6 +64,8 @@ mixed_rows <- function(fit, rows, hidden = NULL) {
     if (!any(fit$variables %in% names(rows))) {
       match_names(fit$variables, names(rows), "`newdata`")
     }
+    check_near_misses(setdiff(discrete, names(rows)), setdiff(names(rows), fit$variables))
+    check_unique_names(names(rows), discrete)
     continuous <- setdiff(fit$variables, discrete)
     source <- list(variables = names(rows), columns = as.list(rows), rows = nrow(rows))
     cases$columns[continuous] <- new_numbers(source, continuous, required = FALSE)

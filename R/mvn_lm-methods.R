@@ -92,6 +92,9 @@ print.summary.mvn_lm <- function(x, digits = 4, ...) {
     "Residual standard deviation ", format(x$sigma, digits = digits), "; R-squared ",
     format(x$r.squared, digits = digits)
   )
+  if (x$fit$nobs < 30 + 5 * nrow(table)) {
+    cat_text("These are large-sample tests. With so few cases, the p-values are too small.")
+  }
   invisible(x)
 }
 

@@ -4,7 +4,8 @@
 #' values. The incomplete variables are taken to be jointly normal given the complete ones, and
 #' missing at random. The coefficients are those of the joint estimate from [mvn_mle()], and their
 #' standard errors come from its observed information. With complete data they are those of [lm()],
-#' but with the divisor \eqn{n} and with normal in place of \eqn{t} quantiles.
+#' but with the divisor \eqn{n} and with normal in place of \eqn{t} quantiles, so p-values
+#' are too small when the cases are few.
 #'
 #' Factors must be fully observed. An incomplete variable may be transformed, but can be in only one
 #' term: a square or an interaction of it could not be normal along with it.

@@ -30,6 +30,7 @@ draw_mosaic <- function(fit, vars, main) {
 }
 
 margin_residuals <- function(fit, vars) {
+  require_margins(fit$data, list(vars))
   positions <- match(vars, fit$variables)
   counts <- rust(wrap__count_margins, fit$data, list(positions), variables = fit$variables)[[1L]]
   observed <- as.double(arrange_table(counts, positions, fit$levels))

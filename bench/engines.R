@@ -17,7 +17,7 @@ parquet <- function(columns, from) {
 compare <- function(label, fit, queries) {
   seconds <- function(code) system.time(code)[["elapsed"]]
   own <- theirs <- Inf
-  for (round in 1:2) {
+  for (round in seq_len(if (rows < 5e7) 2L else 1L)) {
     for (query in queries) theirs <- min(theirs, seconds(DBI::dbGetQuery(connection, query)))
     own <- min(own, seconds(result <- fit()))
   }

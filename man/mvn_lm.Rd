@@ -27,7 +27,8 @@ Fits a regression by maximum likelihood when the response and numeric predictors
 values. The incomplete variables are taken to be jointly normal given the complete ones, and
 missing at random. The coefficients are those of the joint estimate from \code{\link[=mvn_mle]{mvn_mle()}}, and their
 standard errors come from its observed information. With complete data they are those of \code{\link[=lm]{lm()}},
-but with the divisor \eqn{n} and with normal in place of \eqn{t} quantiles.
+but with the divisor \eqn{n} and with normal in place of \eqn{t} quantiles, so p-values
+are too small when the cases are few.
 }
 \details{
 Factors must be fully observed. An incomplete variable may be transformed, but can be in only one

@@ -10,7 +10,12 @@ cd "$stage/closedform"
 cargo vendor --quiet --locked --manifest-path src/rust/Cargo.toml src/rust/vendor >/dev/null
 mkdir -p inst
 Rscript tools/authors.R
-tar -cJf src/rust/vendor.tar.xz -C src/rust vendor
+# The crates' own tests would take the package past CRAN's size limit.
+rm -rf src/rust/vendor/*/tests src/rust/vendor/*/benches src/rust/vendor/*/examples
+for sums in src/rust/vendor/*/.cargo-checksum.json; do
+  sed 's/"files":{[^}]*}/"files":{}/' "$sums" >"$sums.new" && mv "$sums.new" "$sums"
+done
+XZ_OPT=-9 tar -cJf src/rust/vendor.tar.xz -C src/rust vendor
 rm -rf src/rust/vendor
 
 cd "$1"

@@ -149,7 +149,7 @@ impl Patterns {
     pub fn incomplete_variables(&self) -> VarSet {
         let mut lacks = FixedBitSet::with_capacity(self.size);
         let observing = (0..self.count()).filter(|&pattern| self.observed_count(pattern) > 0);
-        observing.for_each(|pattern| lacks.extend(self.missing(pattern)));
+        observing.flat_map(|pattern| self.missing(pattern)).for_each(|v| lacks.insert(v));
         lacks.ones().collect()
     }
 
