@@ -72,8 +72,7 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
     bad_input("Give the counts once: on the left of the formula, or as `weights`.")
   }
   column <- NULL
-  if (is.call(weights) && !operator_of(weights) %in% c("$", "[[") &&
-    any(all.vars(weights) %in% names)) {
+  if (is_computed_from(weights, names)) {
     column <- make.unique(c(names, "weights"), "_")[length(names) + 1L]
     source <- connect_source(with_weights(data, column, weights, env))
   }
@@ -90,8 +89,13 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
     source$weight <- constant_weight(source, value)
   }
   source$counted <- !is.null(column) || !is.null(value)
-  source$variables <- names[!names %in% column & !(names == "Freq" & holds_numbers(source, names))]
+  is_freq <- names == "Freq" & holds_numbers(source, names) & !identical(value, 1)
+  source$variables <- names[!names %in% column & !is_freq]
   `class<-`(source, "closedform_database")
+}
+
+is_computed_from <- function(weights, names) {
+  is.call(weights) && !operator_of(weights) %in% c("$", "[[") && any(all.vars(weights) %in% names)
 }
 # nolint end
 

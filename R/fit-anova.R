@@ -86,11 +86,11 @@ compare_fits <- function(first, second) {
   if (!same_data(first, second)) {
     return(list(fault = "they are not fitted to the same data."))
   }
-  if (isTRUE(first[["joint"]]$ridge > 0) || isTRUE(second[["joint"]]$ridge > 0)) {
+  if (any(c(first[["joint"]]$ridge, second[["joint"]]$ridge) > 0)) {
     return(list(fault = "a fit with a ridge does not maximize the likelihood."))
   }
   step <- list(df = df_between(first, second), statistic = 2 * (second$loglik - first$loglik))
-  if (!is_nested(first, second) && !is_nested(second, first)) {
+  if (!any(is_nested(first, second), is_nested(second, first))) {
     return(c(step, fault = "they are not known to be nested."))
   }
   if (is_sparse(first, abs(step$df))) {

@@ -1,7 +1,7 @@
 # Timing, and the lines of the report.
 
 # The median seconds a call takes, over about `budget` seconds. Quick calls are timed in batches.
-median_time <- function(call, budget = 2) {
+median_time <- function(call, budget = 1.5) {
   batch_time <- function(size) {
     start <- Sys.time()
     for (i in seq_len(size)) call()

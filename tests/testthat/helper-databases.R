@@ -46,9 +46,9 @@ expect_same_refusal <- function(table, call) {
 # The `sql` of each query that `code` sends, and the `rows` that come back.
 watch_queries <- function(code) {
   seen <- list(sql = character(), rows = integer())
-  note <- function(sql, found) seen <<- list(
-    sql = c(seen$sql, sql), rows = c(seen$rows, nrow(found))
-  )
+  note <- function(sql, found) {
+    seen <<- list(sql = c(seen$sql, sql), rows = c(seen$rows, nrow(found)))
+  }
   package <- asNamespace("closedform")
   exit <- as.call(list(note, quote(sql), quote(returnValue())))
   suppressMessages(trace("run_query", exit = exit, print = FALSE, where = package))

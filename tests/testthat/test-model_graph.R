@@ -4,7 +4,8 @@ test_that("every notation gives the same model", {
   expected <- c("A,B", "B,C")
   adjacency <- matrix(c(0, 1, 0, 1, 0, 1, 0, 1, 0), 3, dimnames = rep(list(LETTERS[1:3]), 2))
   notations <- list(
-    ~ A * B + B * C, ~ A:B + B:C, ~ B * (A + C), ~ (A + B + C)^2 - A:C, Freq ~ A * B + B * C + A - 1,
+    ~ A * B + B * C, ~ A:B + B:C, ~ B * (A + C), ~ (A + B + C)^2 - A:C,
+    Freq ~ A * B + B * C + A - 1,
     ~ A / B + C %in% B, "[AB][BC]", " [A,B] [B, C] ", "[A*B][B:C]", "~ A*B + B*C",
     list(c("A", "B"), c("C", "B"), "B", c("B", "A")), adjacency, adjacency + diag(3), adjacency > 0,
     model_graph("[AB][BC]"), decomposition("[AB][BC]"),
@@ -102,7 +103,9 @@ test_that("the verdicts and their witnesses agree with igraph", {
       cycle <- witness$variables
       joined <- as.matrix(model)[cycle, cycle]
       expect_gte(length(cycle), 4)
-      expect_true(all(rowSums(joined) == 2) && all(joined[cbind(cycle, c(cycle[-1], cycle[1]))] == 1))
+      expect_true(
+        all(rowSums(joined) == 2) && all(joined[cbind(cycle, c(cycle[-1], cycle[1]))] == 1)
+      )
     } else if (inherits(witness, "error")) {
       expect_true(set_keys(list(witness$variables)) %in% setdiff(cliques, generators(model)))
     }

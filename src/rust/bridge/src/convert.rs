@@ -6,7 +6,8 @@ use closedform_core::random::Seed;
 use closedform_core::sets::{self, VarSet};
 use closedform_core::{limits, Block, Error, Result};
 use extendr_api::prelude::{Attributes, List, Rinternals, Robj};
-use extendr_api::{Conversions, Length};
+use extendr_api::{Conversions, GetSexp, Length, Rtype, Types};
+use std::ffi::c_void;
 
 pub const WRONG_TYPE: Error = Error::Malformed("a part has the wrong type");
 
@@ -161,15 +162,34 @@ impl FromR for Robj {
     }
 }
 
+extern "C" {
+    fn DATAPTR_RO(vector: *mut c_void) -> *const c_void;
+}
+
+/// The elements of a vector of type `rtype`. extendr asks R for a pointer to write through, and R
+/// answers that by copying a vector that shares its values, as one from `structure()` does.
+///
+/// # Safety
+/// `T` must be the type of the elements, and the vector must be held by an argument of the call.
+pub unsafe fn borrow<'a, T>(vector: &Robj, rtype: Rtype) -> Result<&'a [T]> {
+    match vector.len() {
+        _ if vector.rtype() != rtype => Err(WRONG_TYPE),
+        0 => Ok(&[]),
+        length => Ok(std::slice::from_raw_parts(DATAPTR_RO(vector.get().cast()).cast(), length)),
+    }
+}
+
 impl FromR for &[f64] {
     fn from_r(value: &Robj) -> Result<Self> {
-        extendr_api::AsTypedSlice::as_typed_slice(value).ok_or(WRONG_TYPE)
+        // SAFETY: R's doubles are f64, and only arguments are read.
+        unsafe { borrow(value, Rtype::Doubles) }
     }
 }
 
 impl FromR for &[i32] {
     fn from_r(value: &Robj) -> Result<Self> {
-        value.as_integer_slice().ok_or(WRONG_TYPE)
+        // SAFETY: R's integers are i32, and only arguments are read.
+        unsafe { borrow(value, Rtype::Integers) }
     }
 }
 

@@ -1,16 +1,10 @@
 //! Codes for columns that are not factors. R decides what the distinct values mean.
 
 use crate::call::guarded;
-use crate::convert::{each, elements, named, read, FromR, WRONG_TYPE};
+use crate::convert::{borrow, each, elements, named, read, FromR, WRONG_TYPE};
 use closedform_core::data::dictionary::{encode, recode};
 use closedform_core::{limits, Result};
 use extendr_api::prelude::*;
-use std::ffi::c_void;
-
-extern "C" {
-    fn STRING_PTR_RO(strings: *mut c_void) -> *const usize;
-    fn LOGICAL_RO(flags: *mut c_void) -> *const i32;
-}
 
 #[derive(Clone, Copy)]
 enum Keys<'a> {
@@ -22,17 +16,11 @@ enum Keys<'a> {
 
 impl FromR for Keys<'_> {
     fn from_r(column: &Robj) -> Result<Self> {
-        use std::slice::from_raw_parts;
-        // SAFETY: each pointer is to the `len()` elements of an argument of the call, which
-        // outlives the slice. The addresses of strings are compared and never followed.
+        // SAFETY: logicals are i32 and strings are addresses, which are compared and never followed.
         match column.rtype() {
             _ if column.is_empty() => Ok(Self::Integer(&[])),
-            Rtype::Strings => Ok(Self::Address(unsafe {
-                from_raw_parts(STRING_PTR_RO(column.get().cast()), column.len())
-            })),
-            Rtype::Logicals => Ok(Self::Integer(unsafe {
-                from_raw_parts(LOGICAL_RO(column.get().cast()), column.len())
-            })),
+            Rtype::Strings => unsafe { borrow(column, Rtype::Strings) }.map(Self::Address),
+            Rtype::Logicals => unsafe { borrow(column, Rtype::Logicals) }.map(Self::Integer),
             Rtype::Doubles => read(column).map(Self::Real),
             _ => read(column).map(Self::Integer),
         }
