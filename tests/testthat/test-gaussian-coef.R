@@ -9,9 +9,11 @@ test_that("estimates and their covariance agree with lavaan", {
     data <- as.data.frame(scale(data[rowSums(!is.na(data)) > 0, ]))
     pairs <- which(lower.tri(diag(4), diag = TRUE), arr.ind = TRUE)
     terms <- c(paste0("V", 1:4, "~1"), paste0("V", pairs[, 2], "~~V", pairs[, 1]))
-    reference <- lavaan::lavaan(
-      paste(terms, collapse = "\n"), data, missing = "ml", em.h1.tol = 1e-12
-    )
+    # The name of EM's tolerance depends on lavaan's version.
+    tight <- list(em.h1.tol = 1e-12, em.h1.args = list(tol = 1e-12))
+    tight <- tight[names(tight) %in% names(lavaan::lavOptions())]
+    model <- paste(terms, collapse = "\n")
+    reference <- do.call(lavaan::lavaan, c(list(model, data, missing = "ml"), tight))
     fit <- mvn_mle(data)
     saturated <- lavaan::lavInspect(reference, "h1")
     expect_equal(
