@@ -65,14 +65,6 @@ impl Lattice {
         };
         Self { blocks: steps.map(block).collect() }
     }
-
-    /// Whether the lattice is a chain, which asserts no independence.
-    pub fn is_chain(&self) -> bool {
-        let follows = |pair: &[Block]| {
-            pair[1].parents.len() == pair[0].parents.len() + pair[0].variables.len()
-        };
-        self.blocks.windows(2).all(follows)
-    }
 }
 
 /// `variables` as a bit set with room for `size`.
