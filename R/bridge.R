@@ -22,12 +22,16 @@ runtime_settings <- function() {
 # Rust derives all its streams from this one draw, so random results follow `set.seed()`.
 draw_seed <- function() sample.int(2^50, 1L)
 
-# Puts names in place of each `<list 0,2>`, `<set 0,2>`, `<path 0,2>` and `<cycle 0,2>`.
+# Puts names in place of each `<list 0,2>`, `<set 0,2>`, `<path 0,2>` and `<cycle 0,2>`, and writes
+# out each `<count 2000>`.
 raise_failure <- function(failure, variables) {
   if (failure$kind == "interrupt") {
     resignal_interrupt()
   }
   message <- failure$message
+  counts <- gregexpr("<count [0-9a-z]+>", message)
+  numbers <- as.double(gsub("<count |>", "", regmatches(message, counts)[[1]]))
+  regmatches(message, counts) <- list(vapply(numbers, format_count, ""))
   slots <- gregexpr("<(list|set|path|cycle) [0-9,]*>", message)
   words <- strsplit(regmatches(message, slots)[[1]], "[<> ,]")
   names <- lapply(words, function(slot) as.character(variables)[as.integer(slot[-(1:2)]) + 1L])
@@ -62,8 +66,6 @@ bad_input <- function(..., variables = NULL) {
 }
 
 new_condition <- function(severity, kind, message, variables) {
-  structure(
-    list(message = message, call = NULL, variables = variables),
-    class = c(paste0("closedform_", c(kind, severity)), severity, "condition")
-  )
+  class <- c(paste0("closedform_", c(kind, severity)), severity, "condition")
+  `class<-`(list(message = message, call = NULL, variables = variables), class)
 }

@@ -28,12 +28,6 @@ label_conditional <- function(cells, own, parents, cases, levels) {
   )
 }
 
-# Rust lays a table out by increasing variable. This gives its dimensions the order of `positions`.
-arrange_table <- function(cells, positions, levels) {
-  table <- label_table(cells, levels[sort(positions)])
-  if (is.unsorted(positions)) aperm(table, rank(positions)) else table
-}
-
 #' @export
 unrestricted_comparison.closedform_categorical <- function(fit) { # nolint
   if (is_sparse(fit, fit$df_residual)) {
@@ -66,8 +60,8 @@ lattice_parameters <- function(fit) {
     counts <- matrix(arrange_table(margin, scope, fit$levels), outcomes)
     probabilities <- matrix(block$probabilities, outcomes)
     names <- outer(
-      cell_labels(levels[block$variables]),
-      if (length(block$parents)) paste(" |", cell_labels(levels[block$parents])) else "", paste0
+      format_cells(levels[block$variables]),
+      if (length(block$parents)) paste(" |", format_cells(levels[block$parents])) else "", paste0
     )
     cases <- colSums(counts)[col(counts)]
     unknown <- colSums(probabilities)[col(counts)] == 0 | cases == 0 & fit$iterations == 0L
@@ -77,11 +71,6 @@ lattice_parameters <- function(fit) {
     )[row(counts) > 1L, ]
   }
   do.call(rbind, Map(describe, fit$blocks, margins, factor_scopes(fit), seq_along(margins)))
-}
-
-cell_labels <- function(levels) {
-  labels <- Map(paste0, names(levels), "=", levels)
-  Reduce(function(earlier, own) c(outer(earlier, own, paste, sep = ", ")), labels)
 }
 
 lattice_variances <- function(fit, parameters = lattice_parameters(fit)) {

@@ -26,9 +26,7 @@ NULL
 #' @rdname closedform_categorical
 #' @export
 fitted.closedform_categorical <- function(object, ...) {
-  cells <- rust(wrap__fitted_table, check_fit(object), variables = object$variables)
-  attributes(cells) <- attributes_of_table(object$levels)
-  cells
+  new_table(rust(wrap__fitted_table, check_fit(object), variables = object$variables), object$levels)
 }
 
 #' @rdname closedform_categorical
@@ -116,14 +114,7 @@ cat_goodness <- function(fit, test) {
       " for a test against the saturated model."
     ))
   }
-  cat_text(
-    symbol("g2"), " = ", format_number(test$deviance), " on ", format_count(test$df), " df",
-    if (is.na(test$p_value)) {
-      paste0(". The table is too sparse for a ", symbol("chi2"), " p-value.")
-    } else {
-      paste0(", ", format_p(test$p_value))
-    }
-  )
+  cat_text(format_g2(test$deviance, test$df, test$p_value))
 }
 
 #' @rdname closedform_categorical

@@ -42,14 +42,19 @@ predict.closedform_categorical <- function(object, newdata = NULL, response = NU
   }
   position <- response_position(check_fit(object), response, names(rows))
   data <- encode_rows(object, rows, ignored = object$variables[position])
-  probabilities <- rust(wrap__table_response, object, data, position, variables = object$variables)
-  levels <- object$levels[[position]]
-  dim(probabilities) <- c(nrow(rows), length(levels))
-  dimnames(probabilities) <- list(NULL, levels)
-  if (anyNA(probabilities)) {
-    warn_impossible(which(is.na(probabilities[, 1L])))
+  found <- rust(
+    wrap__table_response, object, data, position, type == "class", variables = object$variables
+  )
+  count <- length(data$columns[[1L]])
+  if (anyNA(found)) {
+    warn_impossible(which(is.na(found[seq_len(count)])))
   }
-  if (type == "class") likeliest(probabilities) else probabilities
+  levels <- object$levels[[position]]
+  if (type == "class") {
+    return(new_factor(found, levels))
+  }
+  attributes(found) <- list(dim = c(count, length(levels)), dimnames = list(NULL, levels))
+  found
 }
 
 log_densities <- function(fit, rows, response) {
@@ -76,7 +81,7 @@ warn_impossible <- function(rows) {
 }
 
 likeliest <- function(probabilities) {
-  structure(max.col(probabilities, "first"), levels = colnames(probabilities), class = "factor")
+  new_factor(max.col(probabilities, "first"), colnames(probabilities))
 }
 
 response_position <- function(fit, response, columns) {
@@ -88,27 +93,6 @@ response_position <- function(fit, response, columns) {
     )
   }
   match_names(response, fit$variables, "the model")
-}
-
-as_rows <- function(newdata) {
-  if (is.data.frame(newdata)) {
-    return(newdata)
-  }
-  if (inherits(newdata, c("table", "ftable")) || is.matrix(newdata)) {
-    return(as.data.frame(newdata))
-  }
-  if (!is_column_list(newdata)) {
-    bad_input(
-      "`newdata` must be a data frame, or a named list of columns of one length, not ",
-      describe_class(newdata), "."
-    )
-  }
-  list2DF(lapply(newdata, rep, length.out = max(lengths(newdata))))
-}
-
-is_column_list <- function(x) {
-  is.list(x) && !is.object(x) && length(names(x)) > 0L &&
-    all(lengths(x) %in% c(1L, max(lengths(x))))
 }
 
 # The fit's data as a data frame of factors, with any counts in `Freq`.
@@ -127,20 +111,11 @@ own_rows <- function(fit) {
 
 # The rows' codes under the fit's levels.
 encode_rows <- function(fit, rows, ignored = NULL) {
-  if (nrow(rows) && length(rows) && !any(fit$variables %in% names(rows))) {
-    bad_input("`newdata` has none of the model's variables: ", format_names(fit$variables), ".")
+  source <- rows_source(rows)
+  if (source$rows && length(source$variables)) {
+    require_some(fit$variables, source$variables)
   }
-  unused <- setdiff(names(rows), fit$variables)
-  check_near_misses(setdiff(fit$variables, c(names(rows), ignored)), unused)
-  present <- setdiff(intersect(fit$variables, names(rows)), ignored)
-  columns <- `names<-`(rep(list(raw(nrow(rows))), length(fit$variables)), fit$variables)
-  if (length(present) && nrow(rows)) {
-    source <- list(variables = names(rows), columns = as.list(rows), rows = nrow(rows))
-    check_selection(source, present)
-    data <- recode_to_levels(source_columns(source, present), fit$levels[present])
-    columns[present] <- data$columns
-  }
-  list(levels = fit$levels, columns = columns)
+  list(levels = fit$levels, columns = new_codes(source, fit$levels, ignored))
 }
 
 #' @rdname categorical_predictions
@@ -148,7 +123,5 @@ encode_rows <- function(fit, rows, ignored = NULL) {
 simulate.closedform_categorical <- function(object, nsim = 1, seed = NULL, ...) {
   check_fit(object)
   check_count(nsim, least = 0)
-  with_seed(seed, {
-    factor_frame(rust(wrap__simulate_table, object, nsim, draw_seed()), object$levels)
-  })
+  factor_frame(rust(wrap__simulate_table, object, nsim, with_seed(seed, draw_seed())), object$levels)
 }

@@ -40,22 +40,11 @@ NULL
 residuals.closedform_categorical <- function(object, type = "deviance", ...) {
   type <- match_choice(type, c("deviance", "pearson", "adjusted", "response"))
   require_rows(check_fit(object), "compare with the fit")
-  expected <- rust(wrap__fitted_table, object, variables = object$variables)
-  observed <- rust(wrap__observed_table, object, variables = object$variables)
-  residuals <- switch(type,
-    response = observed - expected,
-    deviance = deviance_residuals(observed, expected),
-    replace((observed - expected) / sqrt(expected), expected == 0, 0)
-  )
+  residuals <- rust(wrap__table_residuals, object, type, variables = object$variables)
   if (type == "adjusted") {
-    residuals <- residuals / sqrt(residual_variances(object, expected))
+    residuals <- residuals / sqrt(residual_variances(object, as.vector(fitted(object))))
   }
-  label_table(residuals, object$levels)
-}
-
-deviance_residuals <- function(observed, expected) {
-  surprise <- replace(observed * log(observed / expected), observed == 0, 0)
-  sign(observed - expected) * sqrt(pmax(0, 2 * (surprise - (observed - expected))))
+  new_table(residuals, object$levels)
 }
 
 has_leverages <- function(fit) fit$incomplete == 0 && !is.null(fit[["model"]])

@@ -40,8 +40,8 @@ drop1.closedform_categorical <- function(object, scope = NULL, test = "Chisq", k
   } else {
     check_droppable(scope_terms(scope, model), model)
   }
-  without <- function(term) remove_term(model$generators, term)
-  test_changes(object, terms, without, as_edge = TRUE, adding = FALSE, test, k)
+  lacking <- function(term) remove_term(model$generators, term)
+  test_changes(object, terms, lacking, as_edge = TRUE, adding = FALSE, test, k)
 }
 
 #' @rdname categorical_steps
@@ -142,7 +142,7 @@ test_changes <- function(fit, terms, change, as_edge, adding, test, k) {
     row.names = make.unique(c("<none>", vapply(terms, paste, "", collapse = ":")))
   )
   if (test != "none") {
-    table[["Pr(>Chi)"]] <- c(NA, as.double(Map(chi_squared_p, tests[, 1L], tests[, 2L])))
+    table[["Pr(>Chi)"]] <- c(NA, chi_squared_p(tests[, 1L], tests[, 2L]))
   }
   heading <- c(
     paste0("Single term ", if (adding) "additions" else "deletions", "\n"),

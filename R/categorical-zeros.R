@@ -25,19 +25,13 @@ split_zero_frame <- function(zeros, variables) {
   if (anyDuplicated(names(zeros)) || !all(vapply(zeros, is.atomic, NA))) {
     bad_input("`structural_zeros` must have one plain column for each of its variables.")
   }
-  zeros <- list2DF(lapply(zeros, level_labels))
+  zeros <- new_frame(Map(value_levels, zeros, names(zeros)))
   given <- !is.na(zeros)
   if (any(rowSums(given) == 0)) {
     bad_input("A row of `structural_zeros` is all NA, which would make every cell impossible.")
   }
   alike <- split(seq_len(nrow(zeros)), do.call(paste, unname(as.data.frame(given))))
   lapply(unname(alike), function(rows) zeros[rows, given[rows[1L], ], drop = FALSE])
-}
-
-# Values as the labels that they have in data.
-level_labels <- function(values) {
-  known <- !is.na(values)
-  replace(rep(NA_character_, length(values)), known, format_values(values[known]))
 }
 
 # The variable of each dimension.

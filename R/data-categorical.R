@@ -61,7 +61,8 @@ categorical_table <- function(source, variables) {
   }
   # Levels that merge, or that stand for missing values, are read as they are in a data frame.
   cases <- table_as_cases(data)
-  cleaned <- encode_categories(coded_factors(cases, if (source$literal) "AsIs"), counted = TRUE)
+  factors <- factor_frame(cases$columns, cases$levels, if (source$literal) "AsIs")
+  cleaned <- encode_categories(as.list(factors), counted = TRUE)
   if (identical(cleaned$levels, data$levels)) data else c(cleaned, cases["weights"])
 }
 
@@ -86,17 +87,12 @@ code_columns <- function(data) {
   `names<-`(lapply(seq_along(data$columns), level_codes, data = data), data$variables)
 }
 
-coded_factors <- function(data, class = NULL) {
-  as_factor <- function(codes, levels) structure(codes, levels = levels, class = c(class, "factor"))
-  Map(as_factor, code_columns(data), data$levels)
-}
-
 # Data that a fit holds, as a source from which to fit again.
 as_source <- function(data) {
   if (!is.null(data[["table"]])) {
     return(c(data, literal = TRUE))
   }
-  columns <- coded_factors(data, "AsIs")
+  columns <- as.list(factor_frame(code_columns(data), data$levels, "AsIs"))
   list(
     variables = data$variables, columns = columns, rows = length(columns[[1L]]),
     weights = data$weights, counted = TRUE

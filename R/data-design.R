@@ -10,12 +10,12 @@ design_frame <- function(source, names) {
     if (is.factor(column) && identical(levels, levels(column))) {
       return(column)
     }
-    structure(codes, levels = levels, class = c(if (is.ordered(column)) "ordered", "factor"))
+    new_factor(codes, levels, if (is.ordered(column)) "ordered")
   }
   columns[categorical] <- Map(as_factor, code_columns(coded), coded$levels, columns[categorical])
   numeric <- vapply(columns, is.numeric, NA)
   columns[numeric] <- Map(plain_numbers, columns[numeric], names[numeric])
-  list2DF(columns, source$rows)
+  new_frame(columns, source$rows)
 }
 
 # Whether each column is text, a factor, or labelled throughout.
@@ -150,7 +150,7 @@ apply_design <- function(design, source) {
   names <- names(design$prototypes)
   match_names(names, names(source$columns) %||% source$variables, "`newdata`")
   columns <- Map(conform_column, source_columns(source, names), names, design$prototypes)
-  frame <- list2DF(columns, source$rows)
+  frame <- new_frame(columns, source$rows)
   in_formula({
     model <- model.frame(terms, frame, na.action = na.pass, xlev = design$xlevels)
     .checkMFClasses(attr(terms, "dataClasses"), model)
@@ -163,8 +163,7 @@ conform_column <- function(column, name, prototype) {
   if (is.factor(prototype)) {
     levels <- `names<-`(list(levels(prototype)), name)
     data <- recode_to_levels(`names<-`(list(column), name), levels)
-    class <- setdiff(class(prototype), "AsIs")
-    return(structure(level_codes(data, 1L), levels = levels[[1L]], class = class))
+    return(new_factor(level_codes(data, 1L), levels[[1L]], if (is.ordered(prototype)) "ordered"))
   }
   if (is.numeric(prototype)) {
     return(plain_numbers(column, name))

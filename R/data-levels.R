@@ -149,20 +149,3 @@ check_text_codes <- function(values, name, strict) {
     )
   }
 }
-
-# The `columns` of new data as codes of a fit's `levels`. A factor that has those is not copied.
-recode_to_levels <- function(columns, levels) {
-  # Levels that the fit took as they stood are matched as they stand.
-  labels <- unlist(levels, use.names = FALSE)
-  bare <- bare_labels(labels)
-  literal <- unique(rep(names(levels), lengths(levels))[is.na(bare) | bare != labels])
-  columns[literal] <- lapply(columns[literal], I)
-  data <- encode_categories(columns, strict = FALSE)
-  for (j in which(!mapply(identical, data$levels, levels))) {
-    codes <- level_codes(data, j)
-    labels <- data$levels[[j]]
-    match_levels(labels[tabulate(codes, length(labels)) > 0L], levels[[j]], names(levels)[j])
-    data$columns[[j]] <- match(labels, levels[[j]])[codes]
-  }
-  list(variables = names(levels), levels = levels, columns = data$columns)
-}

@@ -31,7 +31,7 @@ mixed_frame <- function(data) {
     if (is.null(data$levels[[j]])) {
       return(numeric_column(data, j))
     }
-    structure(level_codes(data, j), levels = data$levels[[j]], class = "factor")
+    new_factor(level_codes(data, j), data$levels[[j]])
   }
-  list2DF(`names<-`(lapply(seq_along(data$variables), as_column), data$variables))
+  new_frame(`names<-`(lapply(seq_along(data$variables), as_column), data$variables))
 }

@@ -5,7 +5,10 @@ bad_column <- function(name, ...) bad_input(format_names(name), " ", ..., variab
 quote_values <- function(values) join_words(shorten(encodeString(values, quote = "\""), 4L))
 
 # Outside UTF-8, the bytes of the wider spaces are also parts of letters.
-trim <- function(text) trimws(text, whitespace = if (l10n_info()[["UTF-8"]]) "[\\h\\v]" else "\\s")
+trim <- function(text) {
+  ends <- if (l10n_info()[["UTF-8"]]) "^[\\h\\v]+|[\\h\\v]+$" else "^\\s+|\\s+$"
+  gsub(ends, "", text, perl = TRUE)
+}
 
 is_readable <- function(text) validEnc(text) & Encoding(text) != "bytes"
 
@@ -28,8 +31,9 @@ are_empty_rows <- function(columns, rows) {
 drop_empty_tail <- function(columns) {
   names <- names(columns) %||% character(length(columns))
   is_empty <- function(j) {
-    grepl("^(|X|X[.][0-9]+|[XV][0-9]+|[.]{3}[0-9]+)$", names[j], useBytes = TRUE) &&
-      (is.logical(columns[[j]]) || is.character(columns[[j]])) && all(is_blank(columns[[j]]))
+    (is.logical(columns[[j]]) || is.character(columns[[j]])) &&
+      grepl("^(|X|X[.][0-9]+|[XV][0-9]+|[.]{3}[0-9]+)$", names[j], useBytes = TRUE) &&
+      all(is_blank(columns[[j]]))
   }
   last <- length(columns)
   while (last > 1L && is_empty(last)) {

@@ -116,7 +116,7 @@ check_unused_counts <- function(source, named) {
   for (j in suspects[vapply(source$columns[suspects], is.numeric, NA)]) {
     others <- Filter(is.atomic, source$columns[-j])
     filled <- which(!is.na(source$columns[[j]]))
-    repeats <- function(rows) anyDuplicated(list2DF(lapply(others, .subset, rows))) > 0L
+    repeats <- function(rows) anyDuplicated(new_frame(lapply(others, .subset, rows))) > 0L
     if (length(others) && !repeats(utils::head(filled, 1000L)) && !repeats(filled)) {
       bad_column(
         names[j], "looks like counts, as each row is a different cell. If it is, pass `weights = ",

@@ -45,7 +45,7 @@ decomposable_mle <- function(model, data, family = "categorical", weights = NULL
   graph <- as_model(model, source$variables)
   if (family == "gaussian") {
     graph <- graphical_closure(graph)
-    decomposition(graph)
+    junction_tree(graph)
   }
   named <- named_variables(model, graph)
   data <- family_data(family, source, graph$variables, named, na.action, graph$generators)

@@ -68,11 +68,11 @@ decomposable_search <- function(data, family = "categorical", penalty = "BIC", s
   cases <- if (is.null(data[["table"]])) data else table_as_cases(data)
   found <- rust(wrap__search_decomposable, cases, request, variables = data$variables)
   model <- new_model_graph(data$variables, name_sets(found$cliques, data$variables))
-  model$generators <- decomposition(model)$cliques
+  model$generators <- model$generators[junction_tree(model)$order]
   fit <- fit_decomposable(family, model, data, match.call())
   with_names <- function(edges) lapply(edges[c("from", "to")], function(ends) data$variables[ends])
   fit$path <- search_path(found$path, with_names(found$path), found$penalty, fit)
-  fit$strength <- list2DF(c(with_names(found$strength), found$strength["strength"]))
+  fit$strength <- new_frame(c(with_names(found$strength), found$strength["strength"]))
   fit$exact <- found$exact
   fit
 }
@@ -101,6 +101,10 @@ search_penalty <- function(penalty, level, data) {
 # The `start`, the `fixed` pairs and the `largest` clique, checked against each other.
 search_bounds <- function(data, start, required, forbidden, largest) {
   variables <- data$variables
+  if (!length(start) && !length(required) && !length(forbidden)) {
+    start <- list(size = length(variables), sets = as.list(seq_along(variables)))
+    return(list(start = start, fixed = list(), largest = largest))
+  }
   required <- edge_positions(required, variables)
   forbidden <- edge_positions(forbidden, variables)
   cliques <- if (!is.null(start)) decomposition(as_model(start, variables))$cliques
@@ -158,12 +162,12 @@ decomposable_cover <- function(model, discrete) {
 }
 
 search_path <- function(moves, ends, penalty, fit) {
-  path <- list2DF(c(
+  path <- new_frame(c(
     list(move = c("delete", "add")[moves$adds + 1L]), ends, moves[c("statistic", "df")]
   ))
   if (!is.null(penalty) && fit$incomplete == 0) {
     gains <- (path$statistic - penalty * path$df) * ifelse(moves$adds, 1, -1)
-    path$criterion <- AIC(fit, k = penalty) + rev(cumsum(rev(gains))) - gains
+    path$criterion <- penalty * fit$df - 2 * fit$loglik + rev(cumsum(rev(gains))) - gains
   }
   path
 }

@@ -31,7 +31,7 @@
 #' @export
 decomposition <- function(model) {
   model <- as_model(model)
-  tree <- rust(wrap__class_decompose, encode_model(model), variables = model$variables)
+  tree <- junction_tree(model)
   cliques <- model$generators[tree$order]
   members <- unlist(cliques)
   seen <- duplicated(members)
@@ -49,10 +49,17 @@ decomposition <- function(model) {
   )
 }
 
+# An SD `order` of the generators and their `attachments`, or the error that says why there is none.
+junction_tree <- function(model) {
+  rust(wrap__class_decompose, encode_model(model), variables = model$variables)
+}
+
 # The distinct `sets`, and the `count` of each.
 multiplicities <- function(sets, variables) {
-  positions <- lapply(position_sets(sets, variables), sort.int, method = "radix")
-  keys <- vapply(positions, paste, "", collapse = " ")
+  members <- match(unlist(sets), variables)
+  owners <- rep.int(seq_along(sets), lengths(sets))
+  positions <- split_by_lengths(members[order(owners, members)], lengths(sets))
+  keys <- as.character(positions)
   first <- !duplicated(keys)
   sets <- name_sets(positions[first], variables)
   count <- tabulate(match(keys, keys[first]), sum(first))

@@ -41,15 +41,25 @@ check_fit <- function(fit, class = "closedform_fit", what = "a fit from this pac
   if (!inherits(fit, class)) {
     bad_input("`fit` must be ", what, ", not ", describe_class(fit), ".")
   }
-  if (is_number(fit[["format"]]) && fit$format > fit_format) {
+  fields <- unclass(fit)
+  if (is_number(fields[["format"]]) && fields$format > fit_format) {
     bad_input("This fit was saved by a later version of closedform. Update the package.")
   }
-  numbers <- c("format", "loglik", "df", "nobs")
-  intact <- function(x) is.numeric(x) && length(x) == 1L
-  if (!all(vapply(fit[numbers], intact, NA)) || !is.character(fit[["variables"]])) {
+  numbers <- fields[c("format", "loglik", "df", "nobs")]
+  intact <- all(lengths(numbers) == 1L) && is.numeric(unlist(numbers, recursive = FALSE))
+  if (!intact || !is.character(fields[["variables"]])) {
     bad_input("The object has been changed or damaged (a field is missing). Make it again.")
   }
   fit
+}
+
+require_rows <- function(fit, verb) {
+  if (!has_rows(fit$data)) {
+    bad_input(
+      "The fit holds statistics and no rows, so it has nothing to ", verb, ". Give `newdata` ",
+      "where that is an argument, or `collect()` the data and fit them again."
+    )
+  }
 }
 
 #' @rdname closedform_fit
@@ -89,9 +99,30 @@ cat_criteria <- function(fit) {
   )
 }
 
+# The test against the saturated model, unless that model has no estimate or would take long.
+cat_saturated_test <- function(fit) {
+  quick <- length(fit$variables) <= if (fit$incomplete > 0) 100L else 1000L
+  test <- if (quick) tryCatch(unrestricted_comparison(fit), closedform_error = function(error) NULL)
+  if (!is.null(test)) {
+    cat_text(format_g2(test$statistic, test$df, chi_squared_p(test$statistic, test$df)))
+  }
+}
+
+# The likelihood ratio `statistic` of a fit against the unrestricted model, and its `df`.
+unrestricted_comparison <- function(fit) UseMethod("unrestricted_comparison")
+
 # With df 0 there is nothing to reject.
 chi_squared_p <- function(statistic, df) {
-  if (df > 0) pchisq(statistic, df, lower.tail = FALSE) else 1
+  p <- pchisq(statistic, df, lower.tail = FALSE)
+  p[df <= 0] <- 1
+  p
+}
+
+# `size` is the number of values in each of the `nsim` draws.
+check_simulation <- function(nsim, size, least = 0) {
+  check_count(nsim, least)
+  values <- as.double(nsim) * size
+  check_limit(values, most_values, "The simulation is too large", "values", "Lower `nsim`.")
 }
 
 # As the methods of `simulate()` do, a `seed` leaves the user's own stream as it was.

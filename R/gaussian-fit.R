@@ -82,7 +82,7 @@ warn_unidentified <- function(pairs, variables, consequence) {
 new_gaussian_fit <- function(found, data, fields, call) {
   variables <- data$variables
   given <- seq_len(covariate_count(data))
-  own <- setdiff(seq_along(variables), given)
+  own <- without(seq_along(variables), given)
   factors <- found$factors
   blocks <- Map(
     label_regression, found$regressions, factors$blocks, factors$parents, list(variables)

@@ -20,23 +20,7 @@ graphical_closure <- function(model) {
 
 #' @export
 refit.closedform_gaussian <- function(fit, model) { # nolint: object_name_linter.
-  fit_normal_graph(graphical_closure(model), keep_columns(fit$data, model$variables), fit$call)
-}
-
-keep_columns <- function(data, variables) {
-  if (identical(variables, data$variables)) {
-    return(data)
-  }
-  require_rows(list(data = data), "take variables from")
-  positions <- match(variables, data$variables)
-  data$columns <- if (is.matrix(data$columns)) {
-    data$columns[, positions, drop = FALSE]
-  } else {
-    data$columns[positions]
-  }
-  data$levels <- data$levels[positions]
-  data$variables <- variables
-  data
+  fit_normal_graph(graphical_closure(model), keep_variables(fit$data, model$variables), fit$call)
 }
 
 # The partial correlation of each edge, given the neighbours of its ends.
@@ -52,18 +36,4 @@ edge_targets <- function(fit) {
     covariance_target(fit, c(a, b), given, function(a, b) paste0("pcor(", a, ",", b, ")"), "cor")
   }
   Map(of_edge, edges[, 1L], edges[, 2L])
-}
-
-# The test against the saturated model, unless that model has no estimate or would take long.
-cat_saturated_test <- function(fit) {
-  quick <- length(fit$variables) <= if (fit$incomplete > 0) 100L else 1000L
-  test <- if (quick) {
-    tryCatch(c(deviance(fit), df.residual(fit)), closedform_error = function(error) NULL)
-  }
-  if (!is.null(test)) {
-    cat_text(
-      symbol("g2"), " = ", format_number(test[1L]), " on ", format_count(test[2L]), " df, ",
-      format_p(chi_squared_p(test[1L], test[2L]))
-    )
-  }
 }

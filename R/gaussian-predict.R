@@ -46,14 +46,14 @@ predict.closedform_gaussian <- function(object, newdata = NULL, response = NULL,
     if (length(response) == 1L) {
       columns[[response]]
     } else {
-      list2DF(columns[response %||% object$variables])
+      new_frame(columns[response %||% object$variables])
     }
   })
   if (se.fit) result else result$fit
 }
 
 hide <- function(columns, names) {
-  columns[names] <- list(rep(NA_real_, length(columns[[1L]])))
+  columns[names] <- list(rep(NA_integer_, length(columns[[1L]])))
   columns
 }
 
@@ -84,44 +84,10 @@ gaussian_rows <- function(fit, newdata) {
   }
   source <- open_data(newdata, "gaussian", weights = 1)
   given <- if (!is.null(data[["design"]])) apply_design(data$design, source)
-  c(given, new_numbers(source, fit$variables, required = is.null(given)))
-}
-
-# The columns `variables` of new data, all NA where it has none.
-new_numbers <- function(source, variables, required = TRUE) {
-  present <- intersect(variables, source$variables)
-  if (!length(present) && required) {
-    match_names(variables, source$variables, "`newdata`")
+  if (is.null(given)) {
+    require_some(fit$variables, source$variables)
   }
-  check_near_misses(setdiff(variables, present), setdiff(source$variables, variables))
-  columns <- `names<-`(rep(list(rep(NA_real_, source$rows)), length(variables)), variables)
-  plain <- function(column, name) {
-    values <- as.vector(unclass(numeric_values(column, name)))
-    if (any(is.infinite(values))) {
-      bad_column(name, "has infinite values. Correct them, or set them to NA.")
-    }
-    values
-  }
-  columns[present] <- Map(plain, source_columns(source, present), present)
-  columns
-}
-
-# A variable that new data lack is missing, unless it seems to be there under another spelling.
-check_near_misses <- function(absent, unused) {
-  folded <- function(names) gsub("[^[:alnum:]]", "", tolower(names))
-  twin <- match(folded(absent), folded(unused), incomparables = "")
-  first <- which(!is.na(twin))[1L]
-  if (!is.na(first)) {
-    bad_column(
-      absent[first], "is not in `newdata`, which has ", format_names(unused[twin[first]]),
-      ". Rename that column, or drop it."
-    )
-  }
-}
-
-check_simulation <- function(nsim, size) {
-  check_count(nsim, 0)
-  check_limit(as.double(nsim) * size, 1e9, "The simulation is too large", "values", "Lower `nsim`.")
+  c(given, new_numbers(source, fit$variables))
 }
 
 #' @rdname predict.closedform_gaussian
@@ -146,7 +112,7 @@ simulate.closedform_gaussian <- function(object, nsim = 1, seed = NULL, newdata 
   }
   seed <- with_seed(seed, draw_seed())
   columns <- rust(wrap__normal_simulate, object$joint, given, seed, variables = variables)
-  list2DF(c(frame, `names<-`(columns, variables)[object$variables]), nsim)
+  new_frame(c(frame, `names<-`(columns, variables)[object$variables]), nsim)
 }
 
 #' @rdname predict.closedform_gaussian
@@ -158,39 +124,9 @@ augment.closedform_gaussian <- function(x, newdata = NULL, ...) {
   prefixed <- function(frame, prefix) {
     `names<-`(frame[incomplete], sprintf("%s%s", prefix, incomplete))
   }
-  list2DF(c(
+  new_frame(c(
     if (is.null(newdata)) c(x$data[["frame"]], columns) else as.data.frame(newdata),
     prefixed(predicted$fit, ".fitted_"), prefixed(predicted$se.fit, ".se_"),
     list(.logdensity = suppressWarnings(predict(x, newdata, type = "logdensity")))
   ))
-}
-
-#' @export
-draw_imputations.closedform_gaussian <- function(fit, m) { # nolint
-  data <- fit$data
-  warn_unidentified(fit$unidentified, data$variables, "Their imputed covariance is arbitrary.")
-  columns <- gaussian_rows(fit, NULL)
-  frame <- data[["frame"]]
-  if (!is.null(data$weights)) {
-    rows <- case_rows(data$weights, length(columns[[1L]]))
-    columns <- lapply(columns, `[`, rows)
-    frame <- lapply(frame, `[`, rows)
-  }
-  draws <- rust(
-    wrap__normal_impute, fit$joint, data, list(columns = columns), m, draw_seed(),
-    variables = data$variables
-  )
-  draws <- matrix(unlist(draws), ncol = m)
-  gaps <- lapply(columns, function(column) which(is.na(column)))
-  stack <- function(column, gaps, end) {
-    copies <- rep.int(column, m + 1L)
-    if (length(gaps)) {
-      copies[outer(gaps, length(column) * seq_len(m), `+`)] <- draws[
-        end - rev(seq_along(gaps)) + 1L,
-      ]
-    }
-    copies
-  }
-  copies <- Map(stack, columns, gaps, cumsum(lengths(gaps)))
-  list2DF(c(lapply(frame, rep, times = m + 1L), copies[fit$variables]))
 }

@@ -31,7 +31,7 @@ impute_missing <- function(fit, m = 5) {
   check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
   copies <- draw_imputations(fit, m)
   cases <- nrow(copies) %/% (m + 1L)
-  list2DF(c(list(.imp = rep(0:m, each = cases), .id = rep.int(seq_len(cases), m + 1L)), copies))
+  new_frame(c(list(.imp = rep(0:m, each = cases), .id = rep.int(seq_len(cases), m + 1L)), copies))
 }
 
 # A data frame of the cases as they are, and then of `m` completed copies.
@@ -40,6 +40,47 @@ draw_imputations <- function(fit, m) UseMethod("draw_imputations")
 #' @export
 draw_imputations.default <- function(fit, m) {
   bad_input("This kind of fit cannot impute. Use a fit from `mvn_mle()`.")
+}
+
+#' @export
+draw_imputations.closedform_categorical <- function(fit, m) { # nolint: object_name_linter.
+  require_own_rows(fit, "impute")
+  data <- if (is.null(fit$data$table)) fit$data else table_as_cases(fit$data)
+  rows <- case_rows(data$weights, length(data$columns[[1L]]))
+  request <- list(rows = as.integer(rows), copies = m, seed = draw_seed())
+  model <- if (!is.null(fit[["model"]])) encode_model(fit$model)
+  columns <- rust(wrap__impute_table, fit, model, data, request, variables = fit$variables)
+  factor_frame(columns, fit$levels)
+}
+
+#' @export
+draw_imputations.closedform_gaussian <- function(fit, m) { # nolint
+  data <- fit$data
+  warn_unidentified(fit$unidentified, data$variables, "Their imputed covariance is arbitrary.")
+  columns <- gaussian_rows(fit, NULL)
+  frame <- data[["frame"]]
+  if (!is.null(data$weights)) {
+    rows <- case_rows(data$weights, length(columns[[1L]]))
+    columns <- lapply(columns, `[`, rows)
+    frame <- lapply(frame, `[`, rows)
+  }
+  draws <- rust(
+    wrap__normal_impute, fit$joint, data, list(columns = columns), m, draw_seed(),
+    variables = data$variables
+  )
+  draws <- matrix(unlist(draws), ncol = m)
+  gaps <- lapply(columns, function(column) which(is.na(column)))
+  stack <- function(column, gaps, end) {
+    copies <- rep.int(column, m + 1L)
+    if (length(gaps)) {
+      copies[outer(gaps, length(column) * seq_len(m), `+`)] <- draws[
+        end - rev(seq_along(gaps)) + 1L,
+      ]
+    }
+    copies
+  }
+  copies <- Map(stack, columns, gaps, cumsum(lengths(gaps)))
+  new_frame(c(lapply(frame, rep, times = m + 1L), copies[fit$variables]))
 }
 
 # The row of each case.
@@ -51,13 +92,4 @@ case_rows <- function(weights, rows) {
     bad_input("Each case is imputed on its own, so the fit's weights must be whole numbers.")
   }
   rep.int(seq_len(rows), weights)
-}
-
-require_rows <- function(fit, verb) {
-  if (!has_rows(fit$data)) {
-    bad_input(
-      "The fit holds statistics and no rows, so it has nothing to ", verb, ". Give `newdata` ",
-      "where that is an argument, or `collect()` the data and fit them again."
-    )
-  }
 }

@@ -97,7 +97,7 @@ container_family <- function(data) {
 }
 
 column_family <- function(source, variables) {
-  if (is.null(source[["columns"]])) {
+  if (!any(vapply(source[["columns"]][variables], is.numeric, NA))) {
     return("categorical")
   }
   columns <- source_columns(source, variables)
@@ -167,15 +167,15 @@ strata_test <- function(data, roles, replicates = NULL) {
   strata <- found$strata
   sums <- lapply(strata, sum)
   check_complete_cases(sums$n, data$variables)
-  p_values <- found$exact %||% vapply(sums[c("deviance", "pearson")], asymptotic_p, 0, sums)
-  labels <- Map(
-    function(levels, codes) structure(codes, levels = levels, class = "factor"),
-    data$levels[match(roles$given, data$variables)], found$codes
-  )
+  p_values <- found$exact %||% asymptotic_p(c(sums$deviance, sums$pearson), sums)
   by_stratum <- list(
     n = strata$n, G2 = strata$deviance, X2 = strata$pearson, df = strata$df,
     p.value = asymptotic_p(strata$deviance, strata)
   )
+  labels <- found$codes
+  for (j in seq_along(labels)) {
+    labels[[j]] <- new_factor(labels[[j]], data$levels[[match(roles$given[j], data$variables)]])
+  }
   names(labels) <- make.unique(c(names(by_stratum), roles$given))[-seq_along(by_stratum)]
   list(
     statistic = c(`G-squared` = sums$deviance), parameter = c(df = sums$df),
@@ -185,18 +185,16 @@ strata_test <- function(data, roles, replicates = NULL) {
       if (!is.null(replicates)) paste(", with a p-value from", count_of(replicates, "random table"))
     ),
     pearson = list(statistic = c(`X-squared` = sums$pearson), p.value = p_values[[2L]]),
-    strata = list2DF(c(labels, by_stratum)),
+    strata = new_frame(c(labels, by_stratum)),
     sparse = is.null(replicates) && sums$n < 5 * sums$cells,
     n = sums$n,
-    omitted = cases_beyond(rust(wrap__count_margins, data, list(integer()))[[1L]], sums$n)
+    omitted = cases_beyond(found$total, sums$n)
   )
 }
 
 # `tables` has the `n`, `df` and `cells` of positive fit behind each statistic.
 asymptotic_p <- function(statistic, tables) {
-  p <- pchisq(statistic, tables$df, lower.tail = FALSE)
-  p[tables$n < tables$cells] <- NA
-  replace(p, tables$df == 0, 1)
+  replace(chi_squared_p(statistic, tables$df), tables$n < tables$cells & tables$df > 0, NA)
 }
 
 # Fractional weights that are summed in two orders differ by rounding.

@@ -34,9 +34,6 @@ new_htest <- function(statistic, df, method, data_name) {
   )
 }
 
-# The likelihood ratio `statistic` of a fit against the unrestricted model, and its `df`.
-unrestricted_comparison <- function(fit) UseMethod("unrestricted_comparison")
-
 lattice_verdict <- function(fit) {
   if (is_chain(fit$lattice)) {
     return(list(verdict = "nothing assumed", statistic = 0, df = 0, p_value = 1))
@@ -66,10 +63,7 @@ with_verdict <- function(fit) {
 }
 
 format_lr_test <- function(test) {
-  paste0(
-    "likelihood ratio ", format_number(test$statistic), " on ", format_count(test$df), " df, ",
-    format_p(test$p_value)
-  )
+  format_test("likelihood ratio", test$statistic, test$df, test$p_value)
 }
 
 assumption_free <- function(fit) {

@@ -28,51 +28,39 @@ fit_mixed <- function(model, data, call) {
   label <- function(local, own, parents) label_local(local, own, parents, data$levels)
   fields$blocks <- Map(label, fields$blocks, fields$factors$blocks, fields$factors$parents)
   names(fields$blocks) <- data$variables[unlist(fields$factors$blocks)]
-  fields <- c(list(model = model, levels = Filter(length, data$levels)), fields)
+  fields <- c(list(model = model, levels = data$levels[lengths(data$levels) > 0L]), fields)
   new_fit(fields, "closedform_mixed", data, call)
 }
 
 label_local <- function(local, own, parents, levels) {
-  scope <- Filter(length, levels[sort(c(own, parents))])
-  as_array <- function(cells) {
-    cells[is.nan(cells)] <- NA
-    if (length(scope)) array(cells, lengths(scope, FALSE), scope) else cells
-  }
-  if (is.null(levels[[own]])) {
-    local$intercepts <- as_array(local$intercepts)
-    names(local$slopes) <- setdiff(names(levels)[parents], names(scope))
-  } else {
-    local$probabilities <- as_array(local$probabilities)
+  discrete <- lengths(levels, FALSE) > 0L
+  scope <- levels[discrete & tabulate(c(own, parents), length(levels)) > 0L]
+  part <- if (discrete[own]) "probabilities" else "intercepts"
+  cells <- replace(local[[part]], is.nan(local[[part]]), NA)
+  local[[part]] <- if (length(scope)) array(cells, lengths(scope, FALSE), scope) else cells
+  if (!discrete[own]) {
+    names(local$slopes) <- names(levels)[parents[!discrete[parents]]]
   }
   c(list(variable = names(levels)[own], parents = names(levels)[parents]), local)
 }
 
 #' @export
 refit.closedform_mixed <- function(fit, model) { # nolint: object_name_linter.
-  fit_mixed(model, keep_columns(fit$data, model$variables), fit$call)
-}
-
-# Text such as "a=1,b=2" for each cell of an array, over the dimensions `shown`.
-named_cells <- function(array, shown = names(dimnames(array))) {
-  if (!length(shown)) {
-    return(character(length(array)))
-  }
-  grid <- expand.grid(dimnames(array), KEEP.OUT.ATTRS = FALSE)[shown]
-  do.call(paste, c(unname(Map(paste0, shown, "=", grid)), sep = ", "))
+  fit_mixed(model, keep_variables(fit$data, model$variables), fit$call)
 }
 
 local_estimates <- function(block) {
   own <- block$variable
   table <- block[["probabilities"]]
   if (is.null(table)) {
-    cells <- if (is.array(block$intercepts)) named_cells(block$intercepts) else "1"
+    cells <- if (is.array(block$intercepts)) format_cells(dimnames(block$intercepts)) else "1"
     terms <- paste0(own, "~", c(cells, names(block$slopes), paste0("~", own)))
     return(`names<-`(c(block$intercepts, block$slopes, block$variance), terms))
   }
-  given <- named_cells(table, block$parents)
+  levels <- dimnames(table)
+  given <- if (length(block$parents)) paste0("|", format_cells(levels, block$parents)) else ""
   estimates <- replace(c(table), ave(c(table), given, FUN = sum) == 0, NA)
-  bar <- if (length(block$parents)) "|"
-  `names<-`(estimates, paste0("P(", named_cells(table, own), bar, given, ")"))
+  `names<-`(estimates, paste0("P(", format_cells(levels, own), given, ")"))
 }
 
 #' @rdname closedform_mixed
@@ -115,21 +103,21 @@ standard_errors.closedform_mixed <- function(fit, ...) { # nolint: object_name_l
   structure(se, names = names(estimates), scale = scales)
 }
 
-saturated_mixed <- function(fit) {
-  refit(check_fit(fit), new_model_graph(fit$variables, list(fit$variables)))
+#' @export
+unrestricted_comparison.closedform_mixed <- function(fit) { # nolint
+  saturated <- refit(check_fit(fit), new_model_graph(fit$variables, list(fit$variables)))
+  list(
+    statistic = max(0, 2 * (saturated$loglik - fit$loglik)), df = max(0, saturated$rank - fit$rank)
+  )
 }
 
 #' @rdname closedform_mixed
 #' @export
-deviance.closedform_mixed <- function(object, ...) {
-  max(0, 2 * (saturated_mixed(object)$loglik - object$loglik))
-}
+deviance.closedform_mixed <- function(object, ...) unrestricted_comparison(object)$statistic
 
 #' @rdname closedform_mixed
 #' @export
-df.residual.closedform_mixed <- function(object, ...) {
-  max(0, saturated_mixed(object)$rank - object$rank)
-}
+df.residual.closedform_mixed <- function(object, ...) unrestricted_comparison(object)$df
 
 #' @rdname closedform_mixed
 #' @export
@@ -138,11 +126,20 @@ formula.closedform_mixed <- function(x, ...) formula(x$model)
 #' @rdname closedform_mixed
 #' @export
 fitted.closedform_mixed <- function(object, ...) {
-  cells <- mixed_frame(check_fit(object)$data)[names(object$levels)]
-  continuous <- setdiff(object$variables, names(cells))
-  cases <- mixed_rows(object, NULL, hidden = continuous)
+  continuous <- without(check_fit(object)$variables, names(object$levels))
+  cases <- object$data[c("levels", "columns")]
+  # The rows of one cell share their means, so the first of them stands for all.
+  first <- rep(1L, length(cases$columns[[1L]]))
+  for (name in names(object$levels)) {
+    keys <- first + length(first) * as.double(level_codes(cases, name))
+    keys[is.na(keys)] <- first[is.na(keys)]
+    first <- match(keys, keys)
+  }
+  leaders <- unique(first)
+  cases$columns <- hide(lapply(cases$columns, .subset, leaders), continuous)
   means <- lapply(continuous, function(name) mixed_answers(object, cases, name)[, 2L])
-  matrix(as.double(unlist(means)), nrow(cells), dimnames = list(NULL, continuous))
+  means <- matrix(as.double(unlist(means)), length(leaders), dimnames = list(NULL, continuous))
+  means[match(first, leaders), , drop = FALSE]
 }
 
 #' @rdname closedform_mixed

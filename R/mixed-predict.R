@@ -61,19 +61,12 @@ mixed_rows <- function(fit, rows, hidden = NULL) {
   cases <- fit$data[c("levels", "columns")]
   discrete <- names(fit$levels)
   if (!is.null(rows)) {
-    if (!any(fit$variables %in% names(rows))) {
-      match_names(fit$variables, names(rows), "`newdata`")
-    }
-    check_near_misses(setdiff(discrete, names(rows)), setdiff(names(rows), fit$variables))
-    check_unique_names(names(rows), discrete)
-    continuous <- setdiff(fit$variables, discrete)
-    source <- list(variables = names(rows), columns = as.list(rows), rows = nrow(rows))
-    cases$columns[continuous] <- new_numbers(source, continuous, required = FALSE)
-    categories <- list(variables = discrete, levels = fit$levels)
-    present <- rows[intersect(names(rows), discrete)]
-    cases$columns[discrete] <- encode_rows(categories, present, hidden)$columns
+    require_some(fit$variables, names(rows))
+    continuous <- without(fit$variables, discrete)
+    cases$columns[continuous] <- new_numbers(rows_source(rows), continuous)
+    cases$columns[discrete] <- new_codes(rows_source(rows), fit$levels, hidden)
   }
-  cases$columns[hidden] <- list(rep(NA_integer_, length(cases$columns[[1L]])))
+  cases$columns <- hide(cases$columns, hidden)
   cases
 }
 

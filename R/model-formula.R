@@ -201,9 +201,8 @@ remove_term <- function(terms, removed) {
   holds <- tabulate(owner[unlist(terms) %in% removed], length(terms)) == length(removed)
   check_terms(sum(!holds) + as.double(sum(holds)) * length(removed))
   check_term_names(as.double(sum(lengths(terms)[holds])) * length(removed))
-  without <- function(term) lapply(rev(removed), function(name) term[term != name])
   pieces <- lapply(terms, list)
-  pieces[holds] <- lapply(terms[holds], without)
+  pieces[holds] <- lapply(terms[holds], function(term) lapply(rev(removed), without, x = term))
   terms <- as.list(unlist(pieces, recursive = FALSE))
   terms <- terms[lengths(terms) > 0L]
   if (length(terms)) maximal_sets(terms, unique(unlist(terms))) else terms

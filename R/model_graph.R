@@ -140,7 +140,7 @@ print.model_graph <- function(x, ...) {
   cat_field("  ", format_generators(x), separator = "")
   verdict <- tryCatch(
     {
-      rust(wrap__class_decompose, encode_model(x), variables = x$variables)
+      junction_tree(x)
       "Decomposable."
     },
     closedform_not_decomposable = function(refusal) {

@@ -137,22 +137,20 @@ residuals.mvn_lm <- function(object, ...) {
 #' @rdname mvn_lm_methods
 #' @export
 simulate.mvn_lm <- function(object, nsim = 1, seed = NULL, ...) {
-  check_count(nsim)
   guess <- predict_response(check_fit(object), object$data$columns)
-  values <- nsim * length(guess$fit)
-  check_limit(values, most_values, "The simulation is too large", "values", "Lower `nsim`.")
+  check_simulation(nsim, length(guess$fit), least = 1)
   draw <- function(i) rnorm(length(guess$fit), guess$fit, guess$sd)
-  list2DF(`names<-`(with_seed(seed, lapply(seq_len(nsim), draw)), paste0("sim_", seq_len(nsim))))
+  new_frame(`names<-`(with_seed(seed, lapply(seq_len(nsim), draw)), paste0("sim_", seq_len(nsim))))
 }
 
 #' @rdname mvn_lm_methods
 #' @export
 augment.mvn_lm <- function(x, newdata = NULL, ...) {
   if (!is.null(newdata)) {
-    return(list2DF(c(as.data.frame(newdata), list(.fitted = predict(x, newdata)))))
+    return(new_frame(c(as.data.frame(newdata), list(.fitted = predict(x, newdata)))))
   }
   columns <- source_columns(x$source, all.vars(formula(x)))
-  list2DF(c(columns, list(.fitted = fitted(x), .resid = residuals(x))))
+  new_frame(c(columns, list(.fitted = fitted(x), .resid = residuals(x))))
 }
 
 #' @rdname mvn_lm_methods

@@ -15,7 +15,7 @@ draw_diagram <- function(vertices, edges, main, caption, layered = FALSE) {
       widths = boxes$width, heights = boxes$height, edges = edges$ends, layered = layered
     )
     placed <- rust(wrap__layout_diagram, diagram, extent)
-    boxes <- list2DF(list(
+    boxes <- new_frame(list(
       label = vertices$label, x = placed$x,
       y = if (layered && edges$arrow) extent[2L] - placed$y else placed$y,
       width = boxes$width * placed$scale, height = boxes$height * placed$scale

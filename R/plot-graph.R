@@ -60,7 +60,7 @@ model_flaw <- function(model) {
   }
   list(
     variables = tryCatch(
-      decomposition(model), closedform_not_decomposable = function(e) e$variables
+      junction_tree(model), closedform_not_decomposable = function(e) e$variables
     ),
     caption = "Not graphical: the marked clique is no generator."
   )

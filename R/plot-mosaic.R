@@ -26,7 +26,7 @@ draw_mosaic <- function(fit, vars, main) {
   )
   tiles <- rust(wrap__layout_mosaic, list(levels = levels, table = cells$observed))
   with_page(main, caption, function(extent) draw_tiles(tiles, cells, levels, extent))
-  invisible(cbind(expand.grid(levels, KEEP.OUT.ATTRS = FALSE), list2DF(cells)))
+  invisible(cbind(expand.grid(levels, KEEP.OUT.ATTRS = FALSE), new_frame(cells)))
 }
 
 margin_residuals <- function(fit, vars) {

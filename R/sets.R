@@ -6,7 +6,7 @@ encode_sets <- function(sets, variables) {
 
 position_sets <- function(sets, variables) {
   # One `match()` hashes the names once, which matters only when there are many.
-  if (length(sets) < 8L) {
+  if (length(sets) < 8L || length(sets) < 32L && length(variables) < 32L) {
     for (i in seq_along(sets)) {
       sets[[i]] <- match(sets[[i]], variables)
     }
@@ -15,11 +15,14 @@ position_sets <- function(sets, variables) {
   split_by_lengths(match(unlist(sets), variables), lengths(sets))
 }
 
+# As `setdiff()`, but it keeps repeats, and takes a fifth of the time.
+without <- function(x, unwanted) x[is.na(match(x, unwanted))]
+
 name_sets <- function(sets, variables) lapply(sets, function(set) variables[set])
 
 split_by_lengths <- function(x, lengths) {
   owner <- rep.int(seq_along(lengths), lengths)
-  unname(split(x, structure(owner, levels = as.character(seq_along(lengths)), class = "factor")))
+  `names<-`(split.default(x, new_factor(owner, as.character(seq_along(lengths)))), NULL)
 }
 
 # The sets that lie in no other, in their order, without repeated names.

@@ -38,16 +38,6 @@ format_verdict <- function(x, comparison) {
   )
 }
 
-format_test <- function(name, statistic, df, p) {
-  if (df == 0) {
-    return("cannot be tested, on 0 df")
-  }
-  paste0(
-    name, " = ", format_number(statistic), " on ", format_count(df), " df, ",
-    if (is.na(p)) "too sparse for a p-value" else format_p(p)
-  )
-}
-
 cat_comparison <- function(x, comparison, most) {
   rows <- comparison_rows(x, comparison, most)
   cat("\n")
@@ -67,7 +57,7 @@ cat_comparison <- function(x, comparison, most) {
   if (test$df > 0) {
     cat_text(
       "One ratio for all strata: ",
-      format_test(symbol("chi2"), test$statistic, test$df, test$p.value)
+      format_test(paste(symbol("chi2"), "="), test$statistic, test$df, test$p.value)
     )
   }
 }
@@ -94,7 +84,11 @@ print.closedform_simpson <- function(x, most = 12, ...) {
   for (i in 1:2) {
     test <- x$tests[[i]]
     statement <- format_statement(list(parts = list(pair[i], x$over), given = pair[-i]), 6L)
-    result <- format_test(symbol("g2"), test$statistic, test$parameter, test$p.value)
+    result <- if (test$parameter == 0) {
+      "cannot be tested, on 0 df"
+    } else {
+      format_g2(test$statistic, test$parameter, test$p.value)
+    }
     cat_field("  ", c(strsplit(paste0(statement, ":"), " ", fixed = TRUE)[[1L]], result))
   }
   invisible(x)

@@ -10,7 +10,7 @@ scan_strata <- function(source, pair, reference, level) {
   rows <- lapply(counted$tables[-1L], scan_row, design = design, total = counted$total)
   column <- function(name) unlist(lapply(rows, `[[`, name), use.names = FALSE)
   ranking <- c(list(variable = candidates), sapply(names(rows[[1L]]), column, simplify = FALSE))
-  ranking <- list2DF(lapply(ranking, `[`, rank_odds(ranking$reversed, ranking$change)))
+  ranking <- new_frame(lapply(ranking, `[`, rank_odds(ranking$reversed, ranking$change)))
   result <- list(
     ranking = ranking, skipped = readable$skipped, response = pair[1L], exposure = pair[2L],
     reference = design$reference, level = level, comparisons = design$comparisons

@@ -157,8 +157,7 @@ compare_odds <- function(cells, design) {
   odds$opposed <- colSums(sides * rep(side_of_one(marginal), each = nrow(sides)) < 0, na.rm = TRUE)
   odds$reversed <- !is.na(common) & side_of_one(marginal) * side_of_one(common) < 0
   odds$change <- ifelse(marginal == common, 1, pmax(marginal / common, common / marginal))
-  odds$homogeneity_p <- pchisq(odds$heterogeneity, odds$heterogeneity_df, lower.tail = FALSE)
-  odds$homogeneity_p[odds$heterogeneity_df == 0] <- 1
+  odds$homogeneity_p <- chi_squared_p(odds$heterogeneity, odds$heterogeneity_df)
   holds <- cbind(
     odds$reversed & odds$opposed == odds$defined, odds$reversed, odds$change > 1.1,
     odds$homogeneity_p < 2 * design$tail, !is.na(common), TRUE
@@ -200,7 +199,7 @@ new_simpson <- function(odds, table, design, total) {
     tests = list(
       response = test(variables[1L], variables[2L]), exposure = test(variables[2L], variables[1L])
     ),
-    homogeneity = list2DF(list(
+    homogeneity = new_frame(list(
       comparison = comparisons, statistic = odds$heterogeneity, df = odds$heterogeneity_df,
       p.value = odds$homogeneity_p
     )),
@@ -218,7 +217,7 @@ odds_frame <- function(odds, comparisons, strata) {
   column <- function(part) {
     c(do.call(rbind, lapply(odds[kinds], function(ratios) matrix(ratios[[part]], ncol = count))))
   }
-  list2DF(list(
+  new_frame(list(
     comparison = rep(comparisons, each = length(strata) + 2L),
     kind = rep(rep(kinds, c(1L, length(strata), 1L)), count),
     stratum = rep(c(NA, strata, NA), count),

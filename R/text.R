@@ -43,18 +43,40 @@ format_set <- function(names) paste0("{", format_members(names, 30L), "}")
 
 format_cycle <- function(names) paste(c(shorten(names, 30L), names[1L]), collapse = " - ")
 
+# Text such as "a=1, b=2" for each cell of a table with these `levels`, naming the variables `shown`.
+format_cells <- function(levels, shown = names(levels)) {
+  codes <- arrayInd(seq_len(prod(lengths(levels))), lengths(levels))
+  label <- function(j) paste0(names(levels)[j], "=", levels[[j]])[codes[, j]]
+  do.call(paste, c(lapply(match(shown, names(levels)), label), sep = ", "))
+}
+
 format_count <- function(x) {
   if (!is.finite(x)) {
     return("more than 1e308")
   }
+  # Tests put their counts in words at once, and `format()` takes longer than they do.
+  if (abs(x) < 1e9 && x == round(x)) {
+    digits <- sprintf("%.0f", x + 0)
+    return(if (abs(x) < 1000) digits else gsub("(?=(\\d{3})+$)\\B", ",", digits, perl = TRUE))
+  }
   if (x >= 1e15) format(x, digits = 3) else format(x, big.mark = ",", scientific = FALSE)
 }
 
-format_number <- function(x, digits = 2L) formatC(x, digits = digits, format = "f")
+format_number <- function(x, digits = 2L) sprintf("%.*f", digits, x)
 
 format_p <- function(p) {
   if (p < 1e-4) "p < 0.0001" else paste("p =", format(signif(p, 2), scientific = FALSE))
 }
+
+# `p` is NA where the table is too sparse for one.
+format_test <- function(name, statistic, df, p) {
+  paste0(
+    name, " ", format_number(statistic), " on ", format_count(df), " df, ",
+    if (is.na(p)) "too sparse for a p-value" else format_p(p)
+  )
+}
+
+format_g2 <- function(statistic, df, p) format_test(paste(symbol("g2"), "="), statistic, df, p)
 
 count_of <- function(count, noun, plural = paste0(noun, "s")) {
   paste(format_count(count), if (count == 1) noun else plural)

@@ -4,21 +4,20 @@
 # Numbers are names if they can be, as in "[12][24]".
 pick_variables <- function(x, known, where = "the data", least = 1L, most = Inf,
                            name = deparse(substitute(x))) {
-  force(name)
-  x <- tryCatch(x, error = function(error) {
+  given <- withCallingHandlers(x, error = function(error) {
     bad_input(
       "`", name, "` cannot be evaluated (", conditionMessage(error), "). Give the names of ",
       "variables, in quotes."
     )
   })
-  if (inherits(x, "formula")) {
-    x <- all.vars(x)
-  } else if (is.numeric(x)) {
-    x <- numbered_variables(x, known, where, name)
-  } else if (!is.null(x) && !is.character(x) && !is.factor(x)) {
+  if (inherits(given, "formula")) {
+    given <- all.vars(given)
+  } else if (is.numeric(given)) {
+    given <- numbered_variables(given, known, where, name)
+  } else if (!is.null(given) && !is.character(given) && !is.factor(given)) {
     bad_input("`", name, "` must be names or positions of variables, not ", describe_class(x), ".")
   }
-  picked <- known[match_names(unique.default(as.character(x)), known, where)]
+  picked <- known[match_names(unique(as.character(given)), known, where)]
   if (length(picked) < least || length(picked) > most) {
     bad_input("`", name, "` must name ", if (most > 1L) "at least ", "one variable.")
   }

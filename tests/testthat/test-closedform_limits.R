@@ -21,20 +21,20 @@ test_that("a formula that is too long, too deep or too large is refused", {
 
 test_that("a clique or a fitted table that is too large is refused, and nothing else", {
   coins <- coin_flips(70)
-  expect_too_large(decomposable_mle(~ .^., coins), "limit is 2.00e8")
+  expect_too_large(decomposable_mle(~ .^., coins), "limit is 200,000,000")
   expect_too_large(hierarchical_mle(~ .^2, coins), "closedform_limits")
-  expect_too_large(lci_fit(coins, family = "categorical"), "limit is 2.00e8")
+  expect_too_large(lci_fit(coins, family = "categorical"), "limit is 200,000,000")
   expect_too_large(simpson(coins, 1, 2, 3:70), "20,000,000")
   fit <- decomposable_mle(chain_model(names(coins)), coins)
-  expect_too_large(fitted(fit), "limit is 2.00e8")
-  expect_too_large(residuals(fit), "limit is 2.00e8")
+  expect_too_large(fitted(fit), "limit is 200,000,000")
+  expect_too_large(residuals(fit), "limit is 200,000,000")
   expect_too_large(probability(fit, names(coins)), "closedform_limits")
   expect_equal(c(probability(fit, "V70")), c(proportions(table(coins$V70))))
 })
 
 test_that("a graph with too many cliques or edges is refused", {
   expect_too_large(as.matrix(model_graph(as.list(variable_names(20001)))), "400,000,000")
-  expect_too_large(model_edges(model_graph(list(variable_names(20000)))), "limit is 5.00e7")
+  expect_too_large(model_edges(model_graph(list(variable_names(20000)))), "limit is 50,000,000")
   skip_on_cran()
   # Twenty groups of three, with no edge inside a group, have 3^20 cliques.
   group <- rep(1:20, each = 3)
@@ -67,7 +67,7 @@ test_that("where memory runs short below the limits, R gets an error and goes on
 test_that("a lattice with too many elements is not listed", {
   lattice <- lci_lattice(as.list(variable_names(60)))
   expect_length(lattice$blocks, 60)
-  expect_too_large(lattice_elements(lattice), "limit is 100000")
+  expect_too_large(lattice_elements(lattice), "limit is 100,000")
 })
 
 test_that("a result with too many values is refused", {
@@ -80,5 +80,5 @@ test_that("a result with too many values is refused", {
   expect_too_large(
     independence_test(Titanic, 1, 2, method = "monte-carlo", replicates = 1e12), "replicates"
   )
-  expect_too_large(mvn_mle(matrix(rnorm(3 * 30000), 3), ridge = 1), "limit is 4.00e8")
+  expect_too_large(mvn_mle(matrix(rnorm(3 * 30000), 3), ridge = 1), "limit is 400,000,000")
 })

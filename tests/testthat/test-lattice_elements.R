@@ -21,5 +21,5 @@ test_that("the elements are the closure under union and intersection", {
 
 test_that("a lattice past the limit is refused", {
   expect_length(lattice_elements(as.list(1:16)), 2^16)
-  expect_error(lattice_elements(as.list(1:500)), "100000", class = "closedform_too_large")
+  expect_error(lattice_elements(as.list(1:500)), "100,000", class = "closedform_too_large")
 })

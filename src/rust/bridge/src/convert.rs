@@ -4,7 +4,7 @@ use closedform_core::error::require;
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::random::Seed;
 use closedform_core::sets::{self, VarSet};
-use closedform_core::{limits, Block, Error, Result};
+use closedform_core::{memory, Block, Error, Result};
 use extendr_api::prelude::{Attributes, List, Rinternals, Robj};
 use extendr_api::{Conversions, GetSexp, Length, Rtype, Types};
 use std::ffi::c_void;
@@ -17,7 +17,7 @@ type Handle = [u8; 256];
 /// If R cannot allocate, it jumps past Rust's destructors and leaks all that the call holds. So a
 /// result that will not fit unwinds to `guarded` first.
 fn reserve<T>(count: usize) {
-    if let Err(error) = limits::afford::<T>(count) {
+    if let Err(error) = memory::afford::<T>(count) {
         std::panic::resume_unwind(Box::new(error));
     }
 }
@@ -222,7 +222,7 @@ impl FromR for Matrix {
     fn from_r(value: &Robj) -> Result<Self> {
         let entries = <&[f64]>::from_r(value)?;
         require(value.is_matrix(), "a matrix has lost its dimensions")?;
-        limits::afford::<f64>(entries.len())?;
+        memory::afford::<f64>(entries.len())?;
         Ok(Self::from_column_slice(value.nrows(), value.ncols(), entries))
     }
 }
@@ -254,7 +254,7 @@ pub fn field<T: FromR>(list: &Robj, name: &str) -> Result<T> {
 /// Reads each element of a list.
 pub fn elements<T>(list: &Robj, read: impl FnMut(&Robj) -> Result<T>) -> Result<Vec<T>> {
     let list = list.as_list().ok_or(WRONG_TYPE)?;
-    limits::afford::<Handle>(list.len())?;
+    memory::afford::<Handle>(list.len())?;
     list.values().collect::<Vec<Robj>>().iter().map(read).collect()
 }
 
@@ -280,7 +280,7 @@ pub fn var_set(values: &Robj, size: usize) -> Result<VarSet> {
 
 pub fn var_sets(list: &Robj, size: usize) -> Result<Vec<VarSet>> {
     // The size may have been edited by hand, and graphs allocate for each variable.
-    limits::afford::<Handle>(size)?;
+    memory::afford::<Handle>(size)?;
     elements(list, |set| var_set(set, size))
 }
 

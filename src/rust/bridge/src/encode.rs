@@ -2,36 +2,39 @@
 
 use crate::call::guarded;
 use crate::convert::{borrow, each, elements, named, read, FromR, WRONG_TYPE};
-use closedform_core::data::dictionary::{encode, recode};
-use closedform_core::{limits, Result};
+use closedform_core::data::dictionary::{encode, recode, Code};
+use closedform_core::{memory, Result};
 use extendr_api::prelude::*;
 
 #[derive(Clone, Copy)]
 enum Keys<'a> {
     Integer(&'a [i32]),
-    Real(&'a [f64]),
+    /// The bits of doubles.
+    Real(&'a [u64]),
     /// R keeps one copy of each string in each encoding, so an address stands for its string.
     Address(&'a [usize]),
 }
 
 impl FromR for Keys<'_> {
     fn from_r(column: &Robj) -> Result<Self> {
-        // SAFETY: logicals are i32 and strings are addresses, which are compared and never followed.
-        match column.rtype() {
-            _ if column.is_empty() => Ok(Self::Integer(&[])),
-            Rtype::Strings => unsafe { borrow(column, Rtype::Strings) }.map(Self::Address),
-            Rtype::Logicals => unsafe { borrow(column, Rtype::Logicals) }.map(Self::Integer),
-            Rtype::Doubles => read(column).map(Self::Real),
-            _ => read(column).map(Self::Integer),
+        // SAFETY: each type has the size of R's, and addresses are compared and never followed.
+        unsafe {
+            match column.rtype() {
+                _ if column.is_empty() => Ok(Self::Integer(&[])),
+                Rtype::Strings => borrow(column, Rtype::Strings).map(Self::Address),
+                Rtype::Doubles => borrow(column, Rtype::Doubles).map(Self::Real),
+                Rtype::Logicals => borrow(column, Rtype::Logicals).map(Self::Integer),
+                _ => read(column).map(Self::Integer),
+            }
         }
     }
 }
 
 impl Keys<'_> {
-    fn encode<Code: Copy + TryFrom<usize>>(self, codes: &mut [Code]) -> Option<Vec<usize>> {
+    fn encode(self, codes: &mut [impl Code]) -> Option<Vec<usize>> {
         match self {
             Self::Integer(keys) => encode(keys, |key| key as u64, codes),
-            Self::Real(keys) => encode(keys, |key| key.to_bits() ^ (key.to_bits() >> 32), codes),
+            Self::Real(keys) => encode(keys, |key| key ^ (key >> 32), codes),
             Self::Address(keys) => encode(keys, |key| key as u64, codes),
         }
     }
@@ -45,7 +48,7 @@ fn encode_columns(settings: Robj, columns: Robj) -> Robj {
         let keys: Vec<Keys> = elements(&columns, read)?;
         let lengths = elements(&columns, |column| Ok(column.len()))?;
         let values: usize = lengths.iter().sum();
-        limits::afford::<u8>(values)?;
+        memory::afford::<u8>(values)?;
         let mut codes: Vec<Robj> = lengths.iter().map(|&length| Raw::new(length).into()).collect();
         let bytes: Vec<&mut [u8]> = codes.iter_mut().filter_map(Robj::as_raw_slice_mut).collect();
         let mut firsts = runtime

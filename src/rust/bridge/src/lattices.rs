@@ -8,7 +8,7 @@ use closedform_core::data::{Cases, Numeric, Patterns};
 use closedform_core::linalg::Matrix;
 use closedform_core::structure::lattice::bit_set;
 use closedform_core::structure::{statements, GeneratingClass, Lattice};
-use closedform_core::{limits, Result, Runtime};
+use closedform_core::{memory, Result, Runtime};
 use extendr_api::prelude::*;
 
 fn patterns(data: &Robj, runtime: &Runtime) -> Result<Patterns> {
@@ -29,7 +29,7 @@ fn pattern_summary(settings: Robj, data: Robj) -> Robj {
             let by_weight = patterns.weights[b].total_cmp(&patterns.weights[a]);
             by_weight.then_with(|| patterns.fullest_first(a, b))
         });
-        limits::afford::<i32>(2 * kept.len() * patterns.size)?;
+        memory::afford::<i32>(2 * kept.len() * patterns.size)?;
         let column =
             |v: usize| kept.iter().map(|&p| patterns.observes(p, v)).collect::<Vec<bool>>();
         Ok(named! {

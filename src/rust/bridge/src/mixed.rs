@@ -56,15 +56,14 @@ fn distribution(fit: &Robj) -> Result<Distribution> {
 fn mixed_fit(settings: Robj, class: Robj, data: Robj) -> Robj {
     guarded(&settings, |runtime| {
         let found = fit_mixed(&read(&class)?, &read(&data)?, runtime)?;
-        let size = found.patterns.size;
         Ok(named! {
             factors: blocks_to_r(&found.blocks),
             blocks: each(&found.fit.estimates, local_to_r),
             loglik: found.fit.log_likelihood,
             df: found.fit.dimension,
             rank: found.rank,
-            nobs: found.patterns.weight_where(|observed| observed > 0),
-            incomplete: found.patterns.weight_where(|observed| (1..size).contains(&observed)),
+            nobs: found.patterns.cases(),
+            incomplete: found.patterns.incomplete_cases(),
         })
     })
 }

@@ -25,7 +25,7 @@ fn search_decomposable(settings: Robj, data: Robj, request: Robj) -> Robj {
             Some(critical) => Penalty::Significance(critical.to_vec()),
             None => Penalty::PerParameter(match field::<Option<f64>>(&request, "penalty")? {
                 Some(penalty) => penalty,
-                None => Patterns::of(&cases, runtime)?.weight_where(|observed| observed > 0).ln(),
+                None => Patterns::of(&cases, runtime)?.cases().ln(),
             }),
         };
         let fixed = var_sets(&field(&request, "fixed")?, start.size)?

@@ -1,7 +1,8 @@
 //! Every way in which a computation can be refused, with its evidence.
 //!
 //! The core knows no names, so a message shows variables as `<list 0,2>`, `<set 0,2>`,
-//! `<path 0,2>` or `<cycle 0,2>`. The caller puts the names in their place.
+//! `<path 0,2>` or `<cycle 0,2>`. The caller puts the names in their place, and writes each
+//! `<count 2000>` in its own style.
 
 use std::fmt;
 
@@ -157,10 +158,6 @@ struct Count(f64);
 
 impl fmt::Display for Count {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.0 {
-            count if count < 1e6 => write!(f, "{count}"),
-            count if count.is_finite() => write!(f, "{count:.2e}"),
-            _ => write!(f, "more than 1e308"),
-        }
+        write!(f, "<count {:.0}>", self.0)
     }
 }

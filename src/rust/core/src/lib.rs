@@ -1,8 +1,8 @@
 //! Conditional independence models whose likelihood factors into blocks.
 //!
 //! Data flows one way: columns, sufficient statistics ([`data`]), blocks ([`structure`]),
-//! estimates ([`family`], [`fit`]), inference ([`infer`]). Variables are numbered from 0 and have
-//! no names here.
+//! estimates ([`family`], [`network`], [`fit`]), inference ([`infer`]). Variables are numbered from
+//! 0 and have no names here.
 
 pub mod block;
 pub mod data;
@@ -12,6 +12,8 @@ pub mod fit;
 pub mod infer;
 pub mod limits;
 pub mod linalg;
+pub mod memory;
+pub mod network;
 pub mod random;
 pub mod runtime;
 pub mod search;

@@ -10,48 +10,6 @@ pub struct Limit {
     pub remedy: &'static str,
 }
 
-pub const TABLE_CELLS: Limit = Limit {
-    most: 2e8,
-    what: "The table is too large",
-    unit: "cells",
-    remedy: "Use fewer variables at a time, or merge rare levels.",
-};
-
-pub const MODEL_CELLS: Limit = Limit {
-    most: 2e8,
-    what: "The model's tables are too large together",
-    unit: "cells",
-    remedy: "Use smaller cliques, or merge rare levels.",
-};
-
-pub const GRAPH_EDGES: Limit = Limit {
-    most: 5e7,
-    what: "The graph is too large",
-    unit: "edges",
-    remedy: "Use a sparser model.",
-};
-
-pub const GRAPH_CLIQUES: Limit = Limit {
-    most: 1e6,
-    what: "The graph has too many cliques",
-    unit: "or more",
-    remedy: "Use a sparser graph.",
-};
-
-pub const STATEMENT_NAMES: Limit = Limit {
-    most: 6e7,
-    what: "The independence statements are too long",
-    unit: "names or more",
-    remedy: "Ask about particular variables with `is_separated()`.",
-};
-
-pub const MATRIX_ENTRIES: Limit = Limit {
-    most: 4e8,
-    what: "The covariance matrices are too large",
-    unit: "entries",
-    remedy: "Use fewer variables.",
-};
-
 impl Limit {
     /// Refuses `size` if it is past the limit, blaming `variables` if there are any.
     pub fn check(&self, size: f64, variables: &[usize]) -> Result<()> {
@@ -69,45 +27,178 @@ impl Limit {
     }
 }
 
-/// Fails if the system would not grant `count` more values of type `T`. Below the limits, a
-/// machine can still be short of memory.
-pub fn afford<T>(count: usize) -> Result<()> {
-    const ALWAYS_AFFORDABLE: usize = 1 << 25;
-    let bytes = count.saturating_mul(size_of::<T>());
-    if bytes < ALWAYS_AFFORDABLE {
-        return Ok(());
-    }
-    let mut trial: Vec<T> = Vec::new();
-    let granted = trial.try_reserve_exact(count).is_ok();
-    std::hint::black_box(&mut trial);
-    granted.then_some(()).ok_or(Error::OutOfMemory { bytes: bytes as f64 })
-}
+// Graphs and lattices
 
-/// For a collection that is built a little at a time, and has gone from `before` to `after` values
-/// of type `T`. Each time that it doubles, this fails unless there is room to move it and double
-/// it again.
-pub fn afford_growth<T>(before: usize, after: usize) -> Result<()> {
-    match before.leading_zeros() == after.leading_zeros() {
-        true => Ok(()),
-        false => afford::<T>(after.saturating_mul(3)),
-    }
-}
+pub const GRAPH_EDGES: Limit = Limit {
+    most: 5e7,
+    what: "The graph is too large",
+    unit: "edges",
+    remedy: "Use a sparser model.",
+};
 
-/// `count` copies of `value`, or an error if there is no memory for them.
-pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
-    afford::<T>(count)?;
-    Ok(vec![value; count])
-}
+pub const GRAPH_CLIQUES: Limit = Limit {
+    most: 1e6,
+    what: "The graph has too many cliques",
+    unit: "or more",
+    remedy: "Use a sparser graph.",
+};
 
-#[cfg(test)]
-mod tests {
-    use super::*;
+pub const ENTANGLED_VARIABLES: Limit = Limit {
+    most: 3e4,
+    what: "The graph is too entangled to triangulate",
+    unit: "variables with many neighbours each",
+    remedy: "Use a sparser model.",
+};
 
-    #[test]
-    fn growth_is_checked_when_it_doubles() {
-        let vast = usize::MAX / 4;
-        assert!(matches!(afford_growth::<u8>(vast, vast + 1), Err(Error::OutOfMemory { .. })));
-        assert_eq!(afford_growth::<u8>(vast + 1, vast + 2), Ok(()));
-        assert_eq!(afford_growth::<u8>(0, 1000), Ok(()));
-    }
-}
+pub const LATTICE_ELEMENTS: Limit = Limit {
+    most: 1e5,
+    what: "The lattice is too large to list",
+    unit: "elements or more",
+    remedy: "Its `$blocks` and `$parents` describe it in full.",
+};
+
+pub const ELEMENT_NAMES: Limit = Limit {
+    most: 6e7,
+    what: "The lattice's elements are too long to list",
+    unit: "names or more",
+    remedy: "Its `$blocks` and `$parents` describe it in full.",
+};
+
+pub const STATEMENT_NAMES: Limit = Limit {
+    most: 6e7,
+    what: "The independence statements are too long",
+    unit: "names or more",
+    remedy: "Ask about particular variables with `is_separated()`.",
+};
+
+pub const SEARCH_VARIABLES: Limit = Limit {
+    most: 40_000.0,
+    what: "The search is too large",
+    unit: "variables",
+    remedy: "Screen the variables first.",
+};
+
+// Categorical data
+
+pub const TABLE_CELLS: Limit = Limit {
+    most: 2e8,
+    what: "The table is too large",
+    unit: "cells",
+    remedy: "Use fewer variables at a time, or merge rare levels.",
+};
+
+pub const MODEL_CELLS: Limit = Limit {
+    most: 2e8,
+    what: "The model's tables are too large together",
+    unit: "cells",
+    remedy: "Use smaller cliques, or merge rare levels.",
+};
+
+pub const TREE_CELLS: Limit = Limit {
+    most: 5e7,
+    what: "The model's tree width is too great, as its junction tree needs a table",
+    unit: "cells",
+    remedy: "Use a sparser model, or merge rare levels.",
+};
+
+pub const GAP_CLIQUES: Limit = Limit {
+    most: 5e7,
+    what: "The incomplete rows are too varied",
+    unit: "or more distinct incomplete cliques",
+    remedy: "Use fewer rows or smaller generators, or pass `na.action = na.omit`.",
+};
+
+pub const MODEL_TERMS: Limit = Limit {
+    most: 5e6,
+    what: "The model's generators hold too many terms",
+    unit: "terms",
+    remedy: "Use smaller generators.",
+};
+
+pub const DESIGN_WORK: Limit = Limit {
+    most: 2e10,
+    what: "The model's design is too large to analyse for zeros",
+    unit: "cells times terms",
+    remedy: "Use smaller generators, or merge rare levels.",
+};
+
+pub const DESIGN_ENTRIES: Limit = Limit {
+    most: 5e7,
+    what: "The model's design is too dense to analyse for zeros",
+    unit: "entries or more",
+    remedy: "Use smaller generators, or merge rare levels.",
+};
+
+pub const FREE_DIRECTIONS: Limit = Limit {
+    most: 3000.0,
+    what: "The search for cells with a zero fit is too large",
+    unit: "unknowns",
+    remedy: "Use a smaller model, or merge rare levels.",
+};
+
+pub const COEFFICIENTS: Limit = Limit {
+    most: 5e6,
+    what: "The model has too many coefficients to list",
+    unit: "coefficients",
+    remedy: "Ask for probabilities with `probability()`.",
+};
+
+pub const COVARIANCE_SIDE: Limit = Limit {
+    most: 6000.0,
+    what: "The covariance matrix of the coefficients is too large",
+    unit: "coefficients",
+    remedy: "Fit the margin that is of interest, or use a smaller model.",
+};
+
+pub const REPLICATES: Limit = Limit {
+    most: 1e8,
+    what: "There are too many replicates",
+    unit: "were asked for",
+    remedy: "Lower `replicates`.",
+};
+
+pub const SIMULATED_CASES: Limit = Limit {
+    most: 1e9,
+    what: "A stratum is too large to simulate",
+    unit: "cases",
+    remedy: "Use `method = \"asymptotic\"`.",
+};
+
+// Normal and mixed data
+
+pub const MATRIX_ENTRIES: Limit = Limit {
+    most: 4e8,
+    what: "The covariance matrices are too large",
+    unit: "entries",
+    remedy: "Use fewer variables.",
+};
+
+pub const COUPLED_PARAMETERS: Limit = Limit {
+    most: 12_000.0,
+    what: "The information matrix is too large",
+    unit: "parameters",
+    remedy: "Use at most 150 variables, or pool the estimates from `impute_missing()`.",
+};
+
+pub const GRADIENT_ENTRIES: Limit = Limit {
+    most: 4e8,
+    what: "There are too many standard errors for so many parameters",
+    unit: "derivatives",
+    remedy: "Use fewer variables.",
+};
+
+pub const UNKNOWN_CELLS: Limit = Limit {
+    most: 1e6,
+    what: "A row of mixed data lacks too many discrete values to be summed",
+    unit: "combinations",
+    remedy: "Give more of them in `newdata`.",
+};
+
+// Results
+
+pub const RESULT_VALUES: Limit = Limit {
+    most: 1e9,
+    what: "The result is too large",
+    unit: "values",
+    remedy: "Ask for fewer rows at a time.",
+};

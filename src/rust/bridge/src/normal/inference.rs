@@ -64,7 +64,7 @@ fn normal_variances(settings: Robj, joint: Robj, data: Robj, wanted: Robj, in_fu
         if read(&in_full)? {
             return Ok(observed.covariance(&quantities, runtime)?.to_r());
         }
-        let cases = sample.patterns.weight_where(|observed| observed > 0);
+        let cases = sample.patterns.cases();
         let mut complete = Information::complete(&model, &normal, &sample.shift, cases, runtime)?;
         complete.hold_at_zero(if are_means { &[] } else { &absent }, runtime)?;
         Ok(named! {

@@ -27,7 +27,8 @@ fn strata_to_r(strata: &[Stratum]) -> Robj {
     }
 }
 
-/// The statistics of each stratum, its `codes`, and the exact p-values if there is a `seed`.
+/// The statistics of each stratum, its `codes`, the `total` of all cases, complete or not, and
+/// the exact p-values if there is a `seed`.
 #[extendr]
 fn test_strata(settings: Robj, data: Robj, roles: Robj, replicates: Robj, seed: Robj) -> Robj {
     guarded(&settings, |runtime| {
@@ -52,6 +53,7 @@ fn test_strata(settings: Robj, data: Robj, roles: Robj, replicates: Robj, seed: 
         Ok(named! {
             strata: strata_to_r(&strata),
             codes: each(levels, codes),
+            total: counts.margins(&[Vec::new()], runtime)?[0].total(),
             exact: read::<Option<_>>(&seed)?.map(simulate).transpose()?,
         })
     })

@@ -8,7 +8,7 @@ use crate::convert::{blocks, elements, field, read, var_set};
 use crate::data::{levels, table};
 use closedform_core::data::Table;
 use closedform_core::error::require;
-use closedform_core::infer::tables::Network;
+use closedform_core::network::Network;
 use closedform_core::{Block, Result, Runtime};
 use extendr_api::prelude::*;
 

@@ -6,10 +6,11 @@ use crate::convert::{count, field, indices, read, var_set, var_sets, ToR};
 use crate::data::levels;
 use closedform_core::data::{Cases, Counts, Factor, Table};
 use closedform_core::error::Error;
-use closedform_core::infer::tables::output::RESULT_VALUES;
-use closedform_core::infer::tables::{edges, full_table, predict, query, simulate};
+use closedform_core::infer::tables::{edges, full_table, predict, query, residuals, simulate};
+use closedform_core::limits::RESULT_VALUES;
+use closedform_core::network::density;
 use closedform_core::structure::GeneratingClass;
-use closedform_core::{limits, Result, Runtime};
+use closedform_core::{memory, Result, Runtime};
 use extendr_api::prelude::*;
 
 fn fitted(fit: &Robj, runtime: &Runtime) -> Result<Table> {
@@ -29,12 +30,17 @@ fn fitted_table(settings: Robj, fit: Robj) -> Robj {
     guarded(&settings, |runtime| Ok(fitted(&fit, runtime)?.cells.to_r()))
 }
 
+/// The residuals of a `kind`: "response", "pearson" or "deviance".
 #[extendr]
-fn observed_table(settings: Robj, fit: Robj) -> Robj {
+fn table_residuals(settings: Robj, fit: Robj, kind: Robj) -> Robj {
     guarded(&settings, |runtime| {
-        let table =
-            full_table::observed_table(&field(&fit, "data")?, fitted(&fit, runtime)?, runtime)?;
-        Ok(table.cells.to_r())
+        let residual = match kind.as_str() {
+            Some("response") => residuals::response,
+            Some("deviance") => residuals::deviance,
+            _ => residuals::pearson,
+        };
+        let (counts, fitted) = (field(&fit, "data")?, fitted(&fit, runtime)?);
+        Ok(residuals::of_table(&counts, fitted, residual, runtime)?.cells.to_r())
     })
 }
 
@@ -61,23 +67,30 @@ fn table_probability(settings: Robj, fit: Robj, wanted: Robj, evidence: Robj) ->
 fn table_log_densities(settings: Robj, fit: Robj, data: Robj) -> Robj {
     guarded(&settings, |runtime| {
         let cases = rows_for(&fit, &data)?;
-        Ok(predict::log_densities(&network(&fit, runtime)?, &cases, runtime)?.to_r())
+        Ok(density::log_densities(&network(&fit, runtime)?, &cases, runtime)?.to_r())
     })
 }
 
+/// The probabilities of the response's levels, column by column, or the `likeliest` level. The
+/// result is filled where it lies, as a copy would take as long as the prediction.
 #[extendr]
-fn table_response(settings: Robj, fit: Robj, data: Robj, response: Robj) -> Robj {
+fn table_response(settings: Robj, fit: Robj, data: Robj, response: Robj, likeliest: Robj) -> Robj {
     guarded(&settings, |runtime| {
         let (network, cases) = (network(&fit, runtime)?, rows_for(&fit, &data)?);
         let response = indices(&response, cases.columns.len())?[0];
+        if read(&likeliest)? {
+            memory::afford::<i32>(cases.rows)?;
+            let mut codes: Robj = Integers::new(cases.rows).into();
+            let out = (codes.as_integer_slice_mut().unwrap_or_default(), i32::MIN);
+            predict::likeliest_levels(&network, &cases, response, out, runtime)?;
+            return Ok(codes);
+        }
         let values = cases.rows * network.tree.levels[response];
         RESULT_VALUES.check(values as f64, &[])?;
-        limits::afford::<f64>(values)?;
-        // The result is filled where it lies, as a copy would take as long as the prediction.
+        memory::afford::<f64>(values)?;
         let mut matrix: Robj = Doubles::new(values).into();
-        if let Some(cells) = matrix.as_real_slice_mut() {
-            predict::response_probabilities(&network, &cases, response, f64::na(), cells, runtime)?;
-        }
+        let out = (matrix.as_real_slice_mut().unwrap_or_default(), f64::na());
+        predict::response_probabilities(&network, &cases, response, out, runtime)?;
         Ok(matrix)
     })
 }
@@ -107,7 +120,7 @@ fn table_edge_tests(settings: Robj, class: Robj, data: Robj, pairs: Robj, comple
 extendr_module! {
     mod queries;
     fn fitted_table;
-    fn observed_table;
+    fn table_residuals;
     fn saturated_log_likelihood;
     fn table_probability;
     fn table_log_densities;

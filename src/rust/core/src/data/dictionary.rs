@@ -1,57 +1,103 @@
 //! Turns a column of keys (numbers' bits, or interned strings' addresses) into codes.
 
+use crate::vectorized;
 use rustc_hash::FxHashMap;
+use std::collections::hash_map::Entry;
+use std::ops::BitOrAssign;
 
-const RECENT_BITS: u32 = 10;
+/// Keys that stay in the nearest cache while each known one is sought among them.
+const BLOCK: usize = 1024;
+/// Most columns have a handful of values, which are compared faster than they are hashed.
+const FEW_KEYS: usize = 12;
 
-/// Codes each key by its order of first appearance, from 1, and returns the first row of each.
-/// Gives `None` as soon as a code does not fit in `Code`.
-pub fn encode<Key, Code>(
+/// A code counts from 1, and its default, 0, is none.
+pub trait Code: Copy + Default + PartialEq + BitOrAssign + Into<i32> + TryFrom<i32> {}
+
+impl Code for u8 {}
+impl Code for i32 {}
+
+/// Codes each key by its order of first appearance, and returns the first row of each. Gives
+/// `None` as soon as a code does not fit in its type. `bits` tells keys apart by its low bits.
+pub fn encode<Key: Copy + Eq, C: Code>(
     keys: &[Key],
     bits: impl Fn(Key) -> u64,
-    codes: &mut [Code],
-) -> Option<Vec<usize>>
-where
-    Key: Copy,
-    Code: Copy + TryFrom<usize>,
-{
-    let mut first: Vec<usize> = Vec::new();
-    let mut known: FxHashMap<u64, Code> = FxHashMap::default();
-    let mut look_up = |key: u64, row: usize| {
-        if let Some(&code) = known.get(&key) {
-            return Some(code);
+    codes: &mut [C],
+) -> Option<Vec<usize>> {
+    let mut known: FxHashMap<u64, C> = FxHashMap::default();
+    let (mut first, mut few): (Vec<usize>, Vec<(Key, C)>) = (Vec::new(), Vec::new());
+    for (block, (keys, codes)) in keys.chunks(BLOCK).zip(codes.chunks_mut(BLOCK)).enumerate() {
+        if known.len() <= FEW_KEYS && substitute(keys, &few, codes) {
+            continue;
         }
-        first.push(row);
-        let code = Code::try_from(first.len()).ok()?;
-        known.insert(key, code);
-        Some(code)
-    };
-    let Some(start) = keys.first().map(|&key| bits(key)) else {
-        return Some(Vec::new());
-    };
-    // Most columns have a handful of values, which this cache finds with one comparison.
-    let mut recent = [(start, look_up(start, 0)?); 1 << RECENT_BITS];
-    for (row, (&key, code)) in keys.iter().zip(codes).enumerate() {
-        let key = bits(key);
-        let slot =
-            &mut recent[(key.wrapping_mul(0x9E37_79B9_7F4A_7C15) >> (64 - RECENT_BITS)) as usize];
-        if slot.0 != key {
-            *slot = (key, look_up(key, row)?);
+        for (row, (&key, code)) in (block * BLOCK..).zip(keys.iter().zip(codes)) {
+            *code = match known.entry(bits(key)) {
+                Entry::Occupied(entry) => *entry.get(),
+                Entry::Vacant(entry) => {
+                    first.push(row);
+                    let code = C::try_from(i32::try_from(first.len()).ok()?).ok()?;
+                    few.extend((first.len() <= FEW_KEYS).then_some((key, code)));
+                    *entry.insert(code)
+                }
+            };
         }
-        *code = slot.1;
     }
     Some(first)
 }
 
-/// Replaces each code by its entry in `new_codes`, or by 0 (missing) if it has none.
-pub fn recode<Code>(codes: &mut [Code], new_codes: &[i32])
-where
-    Code: Copy + Default + Into<i32> + TryFrom<i32>,
-{
-    let new_codes: Vec<Code> =
-        new_codes.iter().map(|&code| Code::try_from(code).unwrap_or_default()).collect();
+/// Replaces each code by its entry in `new_codes`, or by 0 if it has none.
+pub fn recode<C: Code>(codes: &mut [C], new_codes: &[i32]) {
+    let fitting = |code: i32| C::try_from(code).unwrap_or_default();
+    let pairs: Vec<(C, C)> =
+        (1..).map(fitting).zip(new_codes.iter().copied().map(fitting)).collect();
+    if pairs.len() <= FEW_KEYS {
+        let mut old = [C::default(); BLOCK];
+        for block in codes.chunks_mut(BLOCK) {
+            old[..block.len()].copy_from_slice(block);
+            substitute(&old, &pairs, block);
+        }
+        return;
+    }
     for code in codes {
-        *code =
-            new_codes.get(((*code).into() as usize).wrapping_sub(1)).copied().unwrap_or_default();
+        let place = ((*code).into() as usize).wrapping_sub(1);
+        *code = pairs.get(place).map_or(C::default(), |pair| pair.1);
+    }
+}
+
+vectorized! {
+    /// Writes the code that `pairs` give each key, and tells whether every key has one.
+    fn substitute<Key: Copy + PartialEq, C: Code>(keys: &[Key], pairs: &[(Key, C)], codes: &mut [C]) -> bool {
+        codes.fill(C::default());
+        for &(known, own) in pairs {
+            for (code, &key) in codes.iter_mut().zip(keys) {
+                *code |= if key == known { own } else { C::default() };
+            }
+        }
+        codes.iter().fold(true, |all, &code| all & (code != C::default()))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::random::Seed;
+    use rand::Rng;
+
+    #[test]
+    fn codes_lead_back_to_their_keys_however_late_a_key_appears() {
+        for kinds in [1, 3, FEW_KEYS, FEW_KEYS + 1, 255, 256] {
+            let (mut stream, rows) = (Seed(1).stream(kinds), 20 * BLOCK + 7);
+            let key = |row: usize| (stream.random_range(0..=row * kinds / rows) as u64) << 32;
+            let mut keys: Vec<u64> = (0..rows).map(key).collect();
+            keys.extend((0..kinds).map(|kind| (kind as u64) << 32));
+            let (mut bytes, mut codes) = (vec![0_u8; keys.len()], vec![0_i32; keys.len()]);
+            let first = encode(&keys, |key| key, &mut codes).unwrap();
+            assert_eq!(first.len(), kinds);
+            assert!(keys.iter().zip(&codes).all(|(&k, &c)| keys[first[c as usize - 1]] == k));
+            assert_eq!(encode(&keys, |key| key, &mut bytes), (kinds < 256).then_some(first));
+            let (before, reversed): (_, Vec<i32>) =
+                (codes.clone(), (0..kinds as i32).rev().collect());
+            recode(&mut codes, &reversed);
+            assert!(before.iter().zip(&codes).all(|(old, new)| old + new == kinds as i32));
+        }
     }
 }

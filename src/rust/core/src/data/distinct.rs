@@ -4,7 +4,7 @@ use super::columns::from_zero;
 use super::interner::Interner;
 use super::{Cases, Factor};
 use crate::runtime::pieces;
-use crate::{limits, Result, Runtime};
+use crate::{memory, Result, Runtime};
 
 const CHUNK_ROWS: usize = 1024;
 
@@ -22,7 +22,7 @@ impl DistinctRows {
     pub fn of(cases: &Cases<Factor>, runtime: &Runtime) -> Result<Self> {
         let fields = bit_fields(&cases.columns);
         let width = fields.last().map_or(1, |&(word, _)| word + 1);
-        limits::afford::<u64>(cases.rows * (width + 3))?;
+        memory::afford::<u64>(cases.rows * (width + 3))?;
         let mut interner = Interner::new(width);
         let mut distinct = Self { first: Vec::new(), weights: Vec::new(), of_row: Vec::new() };
         let (mut words, mut key): (Vec<u64>, Vec<u64>) = (Vec::new(), vec![0; width]);

@@ -2,12 +2,12 @@
 
 use super::counts::locate;
 use super::{Cases, Column, Factor, Numeric, Shape, Table};
-use crate::limits::{self, TABLE_CELLS};
+use crate::limits::TABLE_CELLS;
 use crate::linalg::lanes::padded;
 use crate::linalg::{add_cross_products, Matrix};
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::{Error, Result, Runtime};
+use crate::{memory, Error, Result, Runtime};
 use std::ops::Range;
 
 const CHUNK_ROWS: usize = 2048;
@@ -82,9 +82,9 @@ impl CellMoments {
             levels.iter().map(|&l| l as f64).product::<f64>() * numbers.len().max(1) as f64,
             set,
         )?;
-        let local = Shape { variables: (0..levels.len()).collect(), levels: levels.clone() };
+        let local = Shape::alone(&levels);
         let cells = local.cells();
-        limits::afford::<f64>(2 * cells * numbers.len())?;
+        memory::afford::<f64>(2 * cells * numbers.len())?;
         let mut counts = Table::filled(Shape { variables: discrete, levels }, 0.0)?;
         let (mut places, mut rows): (Vec<u32>, Vec<u32>) = (Vec::new(), Vec::new());
         // Gives `visit` the rows of each chunk that count, with their cells.

@@ -2,10 +2,10 @@
 
 use super::interner::Interner;
 use super::{Cases, Column};
-use crate::limits::{self, MATRIX_ENTRIES};
+use crate::limits::MATRIX_ENTRIES;
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::{Error, Result, Runtime};
+use crate::{memory, Error, Result, Runtime};
 use fixedbitset::FixedBitSet;
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -28,7 +28,7 @@ pub struct Patterns {
 impl Patterns {
     pub fn of<C: Column>(cases: &Cases<C>, runtime: &Runtime) -> Result<Self> {
         let size = cases.columns.len();
-        let mut of_row = limits::filled(0_u32, cases.rows)?;
+        let mut of_row = memory::filled(0_u32, cases.rows)?;
         let share = cases.rows.div_ceil(MOST_TASKS).max(CHUNK_ROWS);
         let shares = pieces(0..cases.rows, share).zip(of_row.chunks_mut(share));
         let local_masks = runtime.map(shares, cases.values(), |(rows, numbers)| {
@@ -210,11 +210,21 @@ impl Patterns {
         chosen.fold(0.0, |total, pattern| total + self.weights[pattern])
     }
 
+    /// The weight of the rows that observe anything.
+    pub fn cases(&self) -> f64 {
+        self.weight_where(|observed| observed > 0)
+    }
+
+    /// The weight of the rows that observe some variables and lack others.
+    pub fn incomplete_cases(&self) -> f64 {
+        self.weight_where(|observed| (1..self.size).contains(&observed))
+    }
+
     /// The weight of the rows that observe each pair of variables, as a square matrix.
     pub fn coverage(&self, runtime: &Runtime) -> Result<Vec<f64>> {
         let size = self.size;
         MATRIX_ENTRIES.check((size as f64).powi(2), &[])?;
-        let mut coverage = limits::filled(0.0, size * size)?;
+        let mut coverage = memory::filled(0.0, size * size)?;
         let mut indicator = vec![0.0; size];
         for pattern in 0..self.count() {
             if pattern % 64 == 0 {

@@ -3,11 +3,11 @@
 use super::columns::or_zero;
 use super::patterns::RowGroups;
 use super::{Cases, Moments, Numeric, Patterns};
-use crate::limits::{self, MATRIX_ENTRIES};
+use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::Matrix;
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::{block, Block, Error, Result, Runtime};
+use crate::{block, memory, Block, Error, Result, Runtime};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -207,7 +207,7 @@ fn check_finite(moments: &[Moments]) -> Result<()> {
 fn matrix_entries(sizes: impl Iterator<Item = usize>) -> Result<f64> {
     let entries: f64 = sizes.map(|size| (size as f64 + 1.0).powi(2)).sum();
     MATRIX_ENTRIES.check(entries, &[])?;
-    limits::afford::<f64>(2 * entries as usize)?;
+    memory::afford::<f64>(2 * entries as usize)?;
     Ok(entries)
 }
 

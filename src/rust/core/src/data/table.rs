@@ -1,7 +1,8 @@
 //! Dense tables over a few variables. The first variable varies fastest, as in an R array.
 
 use crate::error::require;
-use crate::limits::{self, TABLE_CELLS};
+use crate::limits::TABLE_CELLS;
+use crate::memory;
 use crate::sets::{self, VarSet};
 use crate::Result;
 
@@ -18,6 +19,11 @@ impl Shape {
         let levels: Vec<usize> = variables.iter().map(|&v| all_levels[v]).collect();
         TABLE_CELLS.check(levels.iter().map(|&l| l as f64).product(), variables)?;
         Ok(Self { variables: variables.to_vec(), levels })
+    }
+
+    /// The shape of a table on its own, whose variables are numbered from 0.
+    pub fn alone(levels: &[usize]) -> Self {
+        Self { variables: (0..levels.len()).collect(), levels: levels.to_vec() }
     }
 
     pub fn cells(&self) -> usize {
@@ -66,7 +72,7 @@ impl Table {
     }
 
     pub fn filled(shape: Shape, value: f64) -> Result<Self> {
-        Ok(Self { cells: limits::filled(value, shape.cells())?, shape })
+        Ok(Self { cells: memory::filled(value, shape.cells())?, shape })
     }
 
     pub fn total(&self) -> f64 {
@@ -101,7 +107,7 @@ impl Table {
 
     /// Each cell's share of its margin over `given`, with 0/0 = 0.
     pub fn conditional(&self, given: &[usize]) -> Result<Self> {
-        limits::afford::<f64>(self.cells.len())?;
+        memory::afford::<f64>(self.cells.len())?;
         let mut shares = self.clone();
         shares.combine(&self.sum_onto(given)?, ratio);
         Ok(shares)

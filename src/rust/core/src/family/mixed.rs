@@ -3,6 +3,7 @@
 use super::{gaussian, Categorical, Family, Gaussian};
 use crate::data::mixed::CellMoments;
 use crate::data::{Moments, Table};
+use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::{select, Matrix, Vector};
 use crate::sets::{self, VarSet};
 use crate::{Block, Error, Result, Runtime};
@@ -104,7 +105,7 @@ pub fn covariance(
     runtime: &Runtime,
 ) -> Result<Matrix> {
     let counts = &moments.counts;
-    crate::limits::MATRIX_ENTRIES.check((counts.cells.len() as f64).powi(2), &block.scope())?;
+    MATRIX_ENTRIES.check((counts.cells.len() as f64).powi(2), &block.scope())?;
     let regression = match estimate {
         Local::Continuous(regression) => regression,
         Local::Discrete(Table { shape, cells: p }) => {

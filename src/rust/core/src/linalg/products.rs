@@ -3,7 +3,7 @@
 use super::lanes::{lanes, multiply_add, total, Lane};
 use super::Matrix;
 use crate::runtime::pieces;
-use crate::{limits, vectorized, Result, Runtime};
+use crate::{memory, vectorized, Result, Runtime};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
 
@@ -35,7 +35,7 @@ pub fn cross_products(
     fill: impl Fn(usize, &mut [f64]) + Sync,
     runtime: &Runtime,
 ) -> Result<Matrix> {
-    limits::afford::<f64>(columns * (rows + 2 * columns))?;
+    memory::afford::<f64>(columns * (rows + 2 * columns))?;
     let width = columns.div_ceil(2).min(PANEL);
     let panels =
         runtime.map(pieces(0..columns, width), 5.0 * (rows * columns) as f64, |range| {

@@ -4,17 +4,10 @@ use super::graph::ChordalGraph;
 use super::margins::Scratch;
 use super::scores::Scores;
 use super::{pair, Pair, Settings};
-use crate::limits::{self, Limit};
+use crate::limits::SEARCH_VARIABLES;
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::Result;
-
-pub const SEARCH_VARIABLES: Limit = Limit {
-    most: 40_000.0,
-    what: "The search is too large",
-    unit: "variables",
-    remedy: "Screen the variables first.",
-};
+use crate::{memory, Result};
 
 /// So many variables meet each other one while it is in cache.
 const TILE: usize = 16;
@@ -29,7 +22,7 @@ impl Bridges {
     pub fn new(scores: &mut Scores, settings: &Settings) -> Result<Self> {
         let (margins, runtime, size) = (scores.margins, scores.runtime, scores.margins.size());
         SEARCH_VARIABLES.check(size as f64, &[])?;
-        limits::afford::<f32>(size * size / 2)?;
+        memory::afford::<f32>(size * size / 2)?;
         let alone = scores.log_likelihoods(&(0..size).map(|v| vec![v]).collect::<Vec<VarSet>>())?;
         let work = margins.work(&[0, size - 1]) * (size * size / 2) as f64;
         let tiles = runtime.map(pieces(0..size, TILE), work, |later| {

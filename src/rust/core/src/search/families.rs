@@ -11,7 +11,7 @@ use crate::fit::normal::{fit_normal, Model, Normal};
 use crate::fit::tables::{fit_decomposable, Effort};
 use crate::infer::normal::root_of;
 use crate::infer::tables::completion::complete_rows;
-use crate::infer::tables::Network;
+use crate::network::Network;
 use crate::random::Seed;
 use crate::sets::VarSet;
 use crate::structure::{GeneratingClass, JunctionTree};
@@ -37,10 +37,10 @@ pub fn search_cases(
     settings: &Settings,
     runtime: &Runtime,
 ) -> Result<Found> {
-    let (patterns, size) = (Patterns::of(&cases, runtime)?, cases.columns.len());
-    if patterns.weight_where(|observed| observed > 0) == 0.0 {
+    let patterns = Patterns::of(&cases, runtime)?;
+    if patterns.cases() == 0.0 {
         return Err(Error::NoRows);
-    } else if patterns.weight_where(|observed| (1..size).contains(&observed)) == 0.0 {
+    } else if patterns.incomplete_cases() == 0.0 {
         let weights = without_empty_rows(&cases, &patterns);
         let cases = Cases { weights: weights.as_deref().or(cases.weights), ..cases };
         return search(&Margins::of(cases, 1.0, runtime)?, settings, runtime);

@@ -7,10 +7,11 @@ use crate::data::mixed::{CellMoments, Variable};
 use crate::data::{Cases, Codes, Factor, Moments, Shape, Table};
 use crate::family::gaussian;
 use crate::family::mixed::within_cells;
+use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::{cross_products, select, Matrix};
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::{limits, Error, Result, Runtime};
+use crate::{Error, Result, Runtime};
 
 /// A clique with more cells than this is not considered.
 const MOST_CELLS: f64 = 4e6;
@@ -262,7 +263,7 @@ impl<'a> Margins<'a> {
 }
 
 fn scatter(cases: &Cases<Variable>, continuous: &[usize], runtime: &Runtime) -> Result<Matrix> {
-    limits::MATRIX_ENTRIES.check((continuous.len() as f64).powi(2), &[])?;
+    MATRIX_ENTRIES.check((continuous.len() as f64).powi(2), &[])?;
     let centred = |j: usize, column: &mut [f64]| {
         let values = cases.columns[continuous[j]].numeric().expect("the variable is continuous");
         let rows = || (0..cases.rows).filter(|&row| cases.weight(row) > 0.0);

@@ -124,7 +124,7 @@ impl<State> StructuralEm<'_, State> {
         let of = |pattern: usize| {
             self.patterns.weights[pattern] * pairs(self.patterns.observed_count(pattern))
         };
-        let total = self.patterns.weight_where(|observed| observed > 0);
+        let total = self.patterns.cases();
         (0..self.patterns.count()).map(of).sum::<f64>() / (total * pairs(self.patterns.size))
     }
 

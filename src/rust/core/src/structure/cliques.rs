@@ -5,16 +5,16 @@
 
 use super::chordal::{ranks, search_order};
 use super::Graph;
-use crate::limits::{self, GRAPH_CLIQUES};
+use crate::limits::GRAPH_CLIQUES;
 use crate::sets::{self, VarSet};
-use crate::{Result, Runtime};
+use crate::{memory, Result, Runtime};
 
 /// Every maximal clique, in lexicographic order.
 pub fn maximal_cliques(graph: &Graph, runtime: &Runtime) -> Result<Vec<VarSet>> {
     let mut cliques: Vec<VarSet> = Vec::new();
     let mut members = 0;
     visit_cliques(graph, runtime, |clique| {
-        limits::afford_growth::<usize>(members, members + clique.len())?;
+        memory::afford_growth::<usize>(members, members + clique.len())?;
         members += clique.len();
         cliques.push(clique);
         GRAPH_CLIQUES.check(cliques.len() as f64, &[])

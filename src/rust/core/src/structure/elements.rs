@@ -2,24 +2,10 @@
 //! holds the parents of each (Birkhoff's representation).
 
 use super::Lattice;
-use crate::limits::{self, Limit};
+use crate::limits::{ELEMENT_NAMES, LATTICE_ELEMENTS};
 use crate::sets::{self, VarSet};
-use crate::{Result, Runtime};
+use crate::{memory, Result, Runtime};
 use rustc_hash::FxHashMap;
-
-pub const LATTICE_ELEMENTS: Limit = Limit {
-    most: 1e5,
-    what: "The lattice is too large to list",
-    unit: "elements or more",
-    remedy: "Its `$blocks` and `$parents` describe it in full.",
-};
-
-pub const ELEMENT_NAMES: Limit = Limit {
-    most: 6e7,
-    what: "The lattice's elements are too long to list",
-    unit: "names or more",
-    remedy: "Its `$blocks` and `$parents` describe it in full.",
-};
 
 /// For each block, the blocks among its parents that are not parents of another of those: the
 /// transitive reduction of the lattice's DAG.
@@ -71,7 +57,7 @@ pub fn at_most(lattice: &Lattice, most: usize, runtime: &Runtime) -> Result<Opti
             let variables = sets::union(variables, &lattice.blocks[number].variables);
             names += variables.len();
             ELEMENT_NAMES.check(names as f64, &[])?;
-            limits::afford_growth::<usize>(names - variables.len(), names)?;
+            memory::afford_growth::<usize>(names - variables.len(), names)?;
             elements.push(Element { blocks: [&blocks[..], &[number]].concat(), variables });
         }
     }

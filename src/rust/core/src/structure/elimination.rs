@@ -3,9 +3,9 @@
 //! cliques of a chordal graph that holds the first.
 
 use super::Graph;
-use crate::limits::{self, Limit, GRAPH_EDGES};
+use crate::limits::{ENTANGLED_VARIABLES, GRAPH_EDGES};
 use crate::sets::{self, VarSet};
-use crate::{Result, Runtime};
+use crate::{memory, Result, Runtime};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;
@@ -13,17 +13,10 @@ use std::collections::BTreeSet;
 /// The most neighbours for which the fill of a variable is worth counting.
 const FEW_NEIGHBOURS: usize = 24;
 
-pub const ENTANGLED_VARIABLES: Limit = Limit {
-    most: 3e4,
-    what: "The graph is too entangled to triangulate",
-    unit: "variables with many neighbours each",
-    remedy: "Use a sparser model.",
-};
-
 /// The bags of an elimination: by least weighted fill while some variable has few neighbours, and
 /// then by least weight. `weights` is the log of each variable's number of levels.
 pub fn greedy_bags(graph: &Graph, weights: &[f64], runtime: &Runtime) -> Result<Vec<VarSet>> {
-    limits::afford::<usize>(8 * graph.edges().count() + 32 * graph.size())?;
+    memory::afford::<usize>(8 * graph.edges().count() + 32 * graph.size())?;
     let mut sparse = SparseGraph::new(graph, weights);
     let mut bags: Vec<VarSet> = Vec::new();
     let mut left = vec![true; graph.size()];
@@ -113,7 +106,7 @@ impl DenseGraph {
     pub fn new(variables: VarSet) -> Result<Self> {
         let size = variables.len();
         ENTANGLED_VARIABLES.check(size as f64, &[])?;
-        limits::afford::<u8>(size * size / 8)?;
+        memory::afford::<u8>(size * size / 8)?;
         let rows = (0..size).map(|place| super::lattice::bit_set(size, &[place])).collect();
         Ok(Self { variables, rows })
     }
@@ -149,7 +142,7 @@ impl DenseGraph {
             let open = left.iter().copied().filter(|&place| sizes[place] < left.len());
             let Some(next) = open.min_by(|&a, &b| loads[a].total_cmp(&loads[b])) else { break };
             let mut near = std::mem::take(&mut self.rows[next]);
-            limits::afford_growth::<usize>(members, members + sizes[next])?;
+            memory::afford_growth::<usize>(members, members + sizes[next])?;
             members += sizes[next];
             bags.push(near.ones().map(|place| self.variables[place]).collect());
             near.remove(next);

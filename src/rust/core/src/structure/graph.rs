@@ -1,6 +1,7 @@
 //! An undirected graph on the variables.
 
-use crate::limits::{self, GRAPH_EDGES};
+use crate::limits::GRAPH_EDGES;
+use crate::memory;
 use crate::sets::{self, VarSet};
 use crate::Result;
 use petgraph::csr::Csr;
@@ -19,7 +20,7 @@ impl Graph {
         for (from, holders) in holders(size, sets).iter().enumerate() {
             let start = arcs.len();
             let most: usize = holders.iter().map(|&set| sets[set].len()).sum();
-            limits::afford_growth::<(usize, usize)>(start, start + most.min(size))?;
+            memory::afford_growth::<(usize, usize)>(start, start + most.min(size))?;
             seen_from[from] = from;
             for &to in holders.iter().flat_map(|&set| &sets[set]) {
                 if std::mem::replace(&mut seen_from[to], from) != from {
@@ -29,7 +30,7 @@ impl Graph {
             arcs[start..].sort_unstable();
             GRAPH_EDGES.check(arcs.len() as f64 / 2.0, &[])?;
         }
-        limits::afford::<usize>(2 * arcs.len())?;
+        memory::afford::<usize>(2 * arcs.len())?;
         let mut storage = Csr::from_sorted_edges(&arcs).expect("the arcs are sorted and distinct");
         while storage.node_count() < size {
             storage.add_node(());

@@ -2,7 +2,7 @@
 //! (Andersson and Perlman 1991). The lattice itself can have 2^p elements and is never listed.
 
 use crate::sets::VarSet;
-use crate::{limits, Block, Error, Result, Runtime};
+use crate::{memory, Block, Error, Result, Runtime};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -22,7 +22,7 @@ impl Lattice {
         sets: impl Iterator<Item = FixedBitSet>,
         runtime: &Runtime,
     ) -> Result<Self> {
-        limits::afford::<u8>(size.saturating_mul(size) / 8)?;
+        memory::afford::<u8>(size.saturating_mul(size) / 8)?;
         let mut irreducibles: Vec<Option<FixedBitSet>> = vec![None; size];
         // A variable that stands alone can lose nothing more, and under scattered holes most do.
         let mut open: VarSet = (0..size).collect();
@@ -43,7 +43,7 @@ impl Lattice {
         for (variable, irreducible) in irreducibles.iter().flatten().enumerate() {
             members.entry(irreducible).or_default().push(variable);
         }
-        limits::afford::<usize>(2 * members.keys().map(|k| k.count_ones(..)).sum::<usize>())?;
+        memory::afford::<usize>(2 * members.keys().map(|k| k.count_ones(..)).sum::<usize>())?;
         let block = |(irreducible, variables): (&FixedBitSet, VarSet)| {
             let parents =
                 crate::sets::difference(&irreducible.ones().collect::<VarSet>(), &variables);

@@ -3,9 +3,9 @@
 use super::chordal::search_order;
 use super::halving::Halving;
 use super::Graph;
-use crate::limits::{self, STATEMENT_NAMES};
+use crate::limits::STATEMENT_NAMES;
 use crate::sets::{self, VarSet};
-use crate::{Block, Result};
+use crate::{memory, Block, Result};
 use rustc_hash::FxHashMap;
 
 /// The `parts` are mutually independent given `given`.
@@ -70,7 +70,7 @@ pub fn list(statements: impl Iterator<Item = Statement>) -> Result<Vec<Statement
         let before = names;
         names += statement.given.len() + statement.parts.iter().map(Vec::len).sum::<usize>();
         STATEMENT_NAMES.check(names as f64, &[])?;
-        limits::afford_growth::<usize>(before, names).map(|()| statement)
+        memory::afford_growth::<usize>(before, names).map(|()| statement)
     };
     statements.map(admit).collect()
 }

@@ -2,9 +2,9 @@
 
 use crate::data::Moments;
 use crate::family::Regression;
-use crate::limits::{self, MATRIX_ENTRIES};
+use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::{select, Matrix, Vector};
-use crate::{block, Block, Result, Runtime};
+use crate::{block, memory, Block, Result, Runtime};
 
 #[derive(Clone, Debug)]
 pub struct Normal {
@@ -21,7 +21,7 @@ impl Normal {
     ) -> Result<Self> {
         let size = block::size(blocks);
         MATRIX_ENTRIES.check((size as f64).powi(2), &[])?;
-        limits::afford::<f64>(2 * size * size)?;
+        memory::afford::<f64>(2 * size * size)?;
         let mut normal = Self { mean: Vector::zeros(size), covariance: Matrix::zeros(size, size) };
         for (block, regression) in blocks.iter().zip(regressions) {
             runtime.check()?;

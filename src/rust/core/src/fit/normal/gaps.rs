@@ -8,11 +8,11 @@ use crate::data::columns::or_zero;
 use crate::data::interner::Interner;
 use crate::data::moments::places;
 use crate::data::{Moments, Patterns, Sample};
-use crate::limits::{self, MATRIX_ENTRIES};
+use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::add_row_products;
 use crate::linalg::lanes::{padded, semidefinite_root};
 use crate::sets::{self, VarSet};
-use crate::{Block, Result, Runtime};
+use crate::{memory, Block, Result, Runtime};
 use std::ops::Range;
 
 const MOST_TASKS: f64 = 16.0;
@@ -141,7 +141,7 @@ impl Gaps {
         let room = groups.iter().map(|(closure, _)| entries(closure.len()));
         let room: f64 = room.chain(blocks.iter().map(|block| entries(block.order().len()))).sum();
         MATRIX_ENTRIES.check(room, &[])?;
-        limits::afford::<f64>(
+        memory::afford::<f64>(
             3 * room as usize + sample.loose.rows.len() * padded(sample.size() + 1),
         )?;
         let mut pooled: Vec<Option<&Moments>> = vec![None; sample.patterns.count()];

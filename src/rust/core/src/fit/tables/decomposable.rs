@@ -7,7 +7,7 @@ use super::{Search, TableFit};
 use crate::data::{Counts, Table};
 use crate::family::{Categorical, Family};
 use crate::fit::fit_blocks;
-use crate::infer::tables::CliqueTree;
+use crate::network::CliqueTree;
 use crate::structure::JunctionTree;
 use crate::{Error, Result, Runtime};
 

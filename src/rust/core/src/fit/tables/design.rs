@@ -8,24 +8,9 @@
 use super::echelon::{Echelon, SparseRow};
 use super::terms::Terms;
 use crate::data::{Projection, Shape, Table};
-use crate::infer::tables::posterior::Axis;
-use crate::infer::tables::CliqueTree;
-use crate::limits::Limit;
+use crate::limits::{DESIGN_ENTRIES, DESIGN_WORK};
+use crate::network::{Axis, CliqueTree};
 use crate::{Result, Runtime};
-
-pub const DESIGN_WORK: Limit = Limit {
-    most: 2e10,
-    what: "The model's design is too large to analyse for zeros",
-    unit: "cells times terms",
-    remedy: "Use smaller generators, or merge rare levels.",
-};
-
-pub const DESIGN_ENTRIES: Limit = Limit {
-    most: 5e7,
-    what: "The model's design is too dense to analyse for zeros",
-    unit: "entries or more",
-    remedy: "Use smaller generators, or merge rare levels.",
-};
 
 /// A term's first column, and for each of its variables the axis and the step between columns.
 struct Placed {

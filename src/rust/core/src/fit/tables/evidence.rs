@@ -6,21 +6,13 @@
 
 use crate::data::{Cases, Counts, Factor, Patterns, Table};
 use crate::family::categorical::log_likelihood;
-use crate::infer::tables::posterior::{Propagation, Site};
-use crate::infer::tables::CliqueTree;
-use crate::limits::Limit;
+use crate::limits::GAP_CLIQUES;
+use crate::network::{CliqueTree, Posterior, Propagation, Site};
 use crate::sets::VarSet;
 use crate::{Result, Runtime};
 use rustc_hash::FxHashMap;
 
 const MOST_TASKS: usize = 8;
-
-pub const GAP_CLIQUES: Limit = Limit {
-    most: 5e7,
-    what: "The incomplete rows are too varied",
-    unit: "or more distinct incomplete cliques",
-    remedy: "Use fewer rows or smaller generators, or pass `na.action = na.omit`.",
-};
 
 pub struct Gap {
     pub sites: Vec<Site>,
@@ -48,7 +40,7 @@ impl<'a> Evidence<'a> {
         runtime: &Runtime,
     ) -> Result<Self> {
         let propagation = Propagation::new(tree)?;
-        let total = patterns.weight_where(|observed| observed > 0);
+        let total = patterns.cases();
         // A variable with one level is as good as observed.
         let axes = |place| propagation.axes(place).iter().map(|axis| axis.variable).collect();
         let sets: Vec<VarSet> = (0..tree.shapes.len()).map(axes).collect();
@@ -72,7 +64,7 @@ impl<'a> Evidence<'a> {
         let shares = self.gaps.chunks(self.gaps.len().div_ceil(tasks).max(1));
         let parts = runtime.map(shares, 20.0 * self.work, |gaps| {
             let (mut counts, mut sum) = (self.tree.filled(0.0)?, 0.0);
-            let mut posterior = self.propagation.posterior();
+            let mut posterior = Posterior::new(&self.propagation);
             for (i, Gap { sites, weight }) in gaps.iter().enumerate() {
                 if i % 16 == 0 {
                     runtime.check()?;

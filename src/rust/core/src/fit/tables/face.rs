@@ -9,10 +9,11 @@
 //! can then raise one of those cells without lowering another (Gordan's theorem), so they join the
 //! cells with data, and the search is repeated on the rest.
 
-use super::design::{Design, DESIGN_ENTRIES};
+use super::design::Design;
 use super::echelon::{dot, Echelon, SparseRow};
 use super::null_space::NullSpace;
 use crate::data::Table;
+use crate::limits::DESIGN_ENTRIES;
 use crate::linalg::{Cholesky, Matrix, Vector};
 use crate::{sets, Result, Runtime};
 

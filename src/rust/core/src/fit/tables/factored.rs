@@ -7,7 +7,7 @@ use super::Doubt;
 use crate::data::{Counts, Patterns, Table};
 use crate::family::Categorical;
 use crate::fit::fit_blocks;
-use crate::infer::tables::CliqueTree;
+use crate::network::CliqueTree;
 use crate::structure::orientation::orient;
 use crate::structure::Graph;
 use crate::{block, Block, Result, Runtime};

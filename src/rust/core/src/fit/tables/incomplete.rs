@@ -11,7 +11,7 @@ use super::missing::Missing;
 use super::{Doubt, Search};
 use crate::data::{Shape, Table};
 use crate::fit::em::{self, Control, Em, Step};
-use crate::infer::tables::CliqueTree;
+use crate::network::CliqueTree;
 use crate::random::Seed;
 use crate::sets::VarSet;
 use crate::{Result, Runtime};

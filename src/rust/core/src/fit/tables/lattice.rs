@@ -6,9 +6,8 @@ use super::missing::Missing;
 use super::{Search, TableFit};
 use crate::data::{Counts, Patterns, Table};
 use crate::family::{Categorical, Family};
-use crate::infer::tables::network::design_rank;
-use crate::infer::tables::posterior::Propagation;
-use crate::infer::tables::CliqueTree;
+use crate::network::tree::design_rank;
+use crate::network::{CliqueTree, Propagation};
 use crate::structure::Lattice;
 use crate::{block, Block, Error, Result, Runtime};
 
@@ -32,7 +31,7 @@ pub fn fit_lattice(
     let scopes = block::scopes(&blocks);
     let tree = CliqueTree::covering(scopes.clone(), &levels, runtime)?;
     let total = match &missing {
-        Some(missing) => missing.total(),
+        Some(missing) => missing.patterns.cases(),
         None => counts.margins(&scopes[..1], runtime)?[0].total(),
     };
     if total <= 0.0 {

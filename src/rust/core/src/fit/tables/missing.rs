@@ -30,31 +30,22 @@ impl<'a> Missing<'a> {
             return Ok(None);
         }
         let patterns = Patterns::of(cases, runtime)?;
-        if patterns.weight_where(|observed| (1..patterns.size).contains(&observed)) == 0.0 {
+        if patterns.incomplete_cases() == 0.0 {
             return Ok(None);
         }
+        patterns.require_observed()?;
         let singles: Vec<VarSet> = (0..patterns.size).map(|v| vec![v]).collect();
         let occurring = |t: &Table| (0..t.cells.len()).filter(|&i| t.cells[i] > 0.0).collect();
         let seen: Vec<VarSet> = counts.margins(&singles, runtime)?.iter().map(occurring).collect();
-        let variables: VarSet = (0..patterns.size).filter(|&v| seen[v].is_empty()).collect();
-        if !variables.is_empty() {
-            return Err(Error::NeverObserved { variables });
-        }
         Ok(Some(Self { counts, cases, patterns, seen }))
-    }
-
-    /// The number of cases that observe anything.
-    pub fn total(&self) -> f64 {
-        self.patterns.weight_where(|observed| observed > 0)
     }
 
     /// Records the cases in a fit. Its terms are the sets that lie in the scope of one of `model`
     /// and meet its variables.
     pub fn account(&self, fit: TableFit, model: &[Block]) -> TableFit {
-        let size = self.patterns.size;
         TableFit {
-            total: self.total(),
-            incomplete: self.patterns.weight_where(|observed| (1..size).contains(&observed)),
+            total: self.patterns.cases(),
+            incomplete: self.patterns.incomplete_cases(),
             residual_df: self.testable(model).map_or(fit.residual_df, |df| df.min(fit.residual_df)),
             ..fit
         }

@@ -1,16 +1,8 @@
 //! A basis of the solutions of homogeneous equations.
 
-use super::design::DESIGN_ENTRIES;
 use super::echelon::{dot, Echelon, SparseRow};
-use crate::limits::Limit;
+use crate::limits::{DESIGN_ENTRIES, FREE_DIRECTIONS};
 use crate::{Result, Runtime};
-
-pub const FREE_DIRECTIONS: Limit = Limit {
-    most: 3000.0,
-    what: "The search for cells with a zero fit is too large",
-    unit: "unknowns",
-    remedy: "Use a smaller model, or merge rare levels.",
-};
 
 pub struct NullSpace {
     /// For each column, its entries in the basis.

@@ -6,7 +6,7 @@ use super::scaling::Scaling;
 use super::terms::Terms;
 use super::Search;
 use crate::data::{Shape, Table};
-use crate::infer::tables::CliqueTree;
+use crate::network::CliqueTree;
 use crate::sets::{self, VarSet};
 use crate::structure::pieces::Piece;
 use crate::structure::JunctionTree;

@@ -7,8 +7,8 @@
 use super::anderson::Anderson;
 use crate::data::table::ratio;
 use crate::data::{Projection, Shape, Table};
-use crate::infer::tables::CliqueTree;
 use crate::linalg::Vector;
+use crate::network::CliqueTree;
 use crate::{sets, Result, Runtime};
 
 /// How near to the limit to stop, as a relative error in any margin.

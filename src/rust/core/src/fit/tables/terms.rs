@@ -1,18 +1,11 @@
 //! The terms of a log-linear model, with treatment contrasts over the levels that occur.
 
 use crate::data::Shape;
-use crate::limits::Limit;
+use crate::limits::MODEL_TERMS;
 use crate::sets::{self, VarSet};
 use crate::Result;
 use rustc_hash::FxHashMap;
 use std::ops::Range;
-
-pub const MODEL_TERMS: Limit = Limit {
-    most: 5e6,
-    what: "The model's generators hold too many terms",
-    unit: "terms",
-    remedy: "Use smaller generators.",
-};
 
 pub struct Term {
     /// In order of first appearance in the model. The first varies fastest over the columns.

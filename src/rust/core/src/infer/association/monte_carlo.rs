@@ -3,30 +3,16 @@
 use super::hypergeometric::Hypergeometric;
 use super::statistics::Discrepancy;
 use super::strata::Stratum;
-use crate::limits::Limit;
+use crate::limits::{REPLICATES, SIMULATED_CASES};
 use crate::random::{Seed, Stream};
 use crate::runtime::pieces;
-use crate::{Error, Result, Runtime};
+use crate::{memory, Error, Result, Runtime};
 use rand::seq::SliceRandom;
 
 /// Replicates that share a stream of random numbers.
 const BATCH: usize = 250;
 /// A hypergeometric draw costs about as much as shuffling this many cases.
 const CASES_PER_DRAW: f64 = 2.0;
-
-pub const SIMULATED_CASES: Limit = Limit {
-    most: 1e9,
-    what: "A stratum is too large to simulate",
-    unit: "cases",
-    remedy: "Use `method = \"asymptotic\"`.",
-};
-
-pub const REPLICATES: Limit = Limit {
-    most: 1e8,
-    what: "There are too many replicates",
-    unit: "were asked for",
-    remedy: "Lower `replicates`.",
-};
 
 /// The p-values of G² and X². The observed table counts as one more replicate and ties count as
 /// extreme, so the test keeps its level and a p-value is never 0.
@@ -41,11 +27,7 @@ pub fn p_values(
     let mut observed = Discrepancy::default();
     for stratum in &strata {
         SIMULATED_CASES.check(stratum.total, &[])?;
-        crate::limits::afford::<usize>(if is_sparse(stratum) {
-            stratum.total as usize
-        } else {
-            0
-        })?;
+        memory::afford::<usize>(if is_sparse(stratum) { stratum.total as usize } else { 0 })?;
         stratum.cells.iter().for_each(|&(i, j, count)| observed.add(count, stratum.expected(i, j)));
     }
     let cases: f64 = strata.iter().map(|stratum| stratum.total).sum();

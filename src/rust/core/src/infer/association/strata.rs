@@ -2,7 +2,7 @@
 
 use crate::data::{Cases, Counts, Factor, Projection, Shape};
 use crate::sets::{self, VarSet};
-use crate::{limits, Result, Runtime};
+use crate::{memory, Result, Runtime};
 
 /// The variables that make the rows, the columns and the strata.
 pub struct Roles {
@@ -48,7 +48,7 @@ fn of_table(shape: &Shape, cells: &[f64], roles: &Roles) -> Result<Strata> {
     let given = shape.restrict(&roles.given);
     let [strata, rows, columns] = [&roles.given, &roles.rows, &roles.columns]
         .map(|set| Projection::new(shape, &shape.restrict(set)));
-    limits::afford::<Entry>(2 * cells.iter().filter(|&&count| count > 0.0).count())?;
+    memory::afford::<Entry>(2 * cells.iter().filter(|&&count| count > 0.0).count())?;
     let places = strata.places().zip(rows.places()).zip(columns.places());
     let entries = places.zip(cells).map(|(((s, i), j), &count)| ([s, i, j], count));
     let (numbers, tables) = gather(entries.filter(|entry| entry.1 > 0.0).collect());
@@ -62,7 +62,7 @@ fn of_table(shape: &Shape, cells: &[f64], roles: &Roles) -> Result<Strata> {
 }
 
 fn of_cases(cases: &Cases<Factor>, roles: &Roles, runtime: &Runtime) -> Result<Strata> {
-    limits::afford::<Entry>(4 * cases.rows)?;
+    memory::afford::<Entry>(4 * cases.rows)?;
     let mut usable: Vec<bool> = (0..cases.rows).map(|row| cases.weight(row) > 0.0).collect();
     let strata = number_combinations(cases, &roles.given, &mut usable, runtime)?;
     let rows = number_combinations(cases, &roles.rows, &mut usable, runtime)?;
@@ -72,7 +72,7 @@ fn of_cases(cases: &Cases<Factor>, roles: &Roles, runtime: &Runtime) -> Result<S
     let entries = used().map(|row| ([strata[row], rows[row], columns[row]], cases.weight(row)));
     let (numbers, tables) = gather(entries.collect());
     let examples: Vec<usize> = numbers.iter().map(|number| example[number]).collect();
-    limits::afford::<u32>(2 * examples.len() * roles.given.len())?;
+    memory::afford::<u32>(2 * examples.len() * roles.given.len())?;
     let levels = runtime.map(&roles.given, cases.values(), |&variable| {
         let levels = examples.iter().filter_map(|&row| cases.columns[variable].level(row));
         Ok(levels.map(|level| level as u32).collect())

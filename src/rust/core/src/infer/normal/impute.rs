@@ -11,7 +11,7 @@ use crate::fit::normal::completion::augment;
 use crate::fit::normal::root::Root;
 use crate::fit::normal::{gaps_of, Model, Normal};
 use crate::random::{Seed, Stream};
-use crate::{Result, Runtime};
+use crate::{memory, Result, Runtime};
 
 /// `copies` sets of values for the gaps in `cases`, each counted down the columns.
 pub fn impute(
@@ -23,6 +23,8 @@ pub fn impute(
     seed: Seed,
     runtime: &Runtime,
 ) -> Result<Vec<Vec<f64>>> {
+    // The caller stacks the copies, and should learn now if it cannot.
+    memory::afford::<f64>(2 * copies * cases.values() as usize)?;
     let blocks = &model.blocks;
     let rows = Rows::new(cases, &sample.shift, runtime)?;
     let fill = |draw: &(dyn Fn(&mut Stream) -> Result<Root> + Sync)| {

@@ -14,20 +14,13 @@ use crate::fit::normal::completion::expect;
 use crate::fit::normal::gaps::{Closures, Gaps};
 use crate::fit::normal::identification::unidentified;
 use crate::fit::normal::{Model, Normal};
-use crate::limits::{self, Limit};
+use crate::limits::{GRADIENT_ENTRIES, MATRIX_ENTRIES};
 use crate::linalg::{products_of_panels, Cholesky, Matrix};
 use crate::runtime::pieces;
-use crate::{Block, Error, Result, Runtime};
+use crate::{memory, Block, Error, Result, Runtime};
 use std::f64::consts::FRAC_1_SQRT_2;
 
 const PANEL: usize = 256;
-
-pub const GRADIENT_ENTRIES: Limit = Limit {
-    most: 4e8,
-    what: "There are too many standard errors for so many parameters",
-    unit: "derivatives",
-    remedy: "Use fewer variables.",
-};
 
 /// One variable's column of the root, in the places of z = (1, x).
 pub struct RootColumn {
@@ -164,8 +157,8 @@ impl Information {
 
     pub fn covariance(&self, quantities: &Quantities, runtime: &Runtime) -> Result<Matrix> {
         let count = quantities.terms.len();
-        limits::MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
-        limits::afford::<f64>(count * (3 * count + self.parameters()))?;
+        MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
+        memory::afford::<f64>(count * (3 * count + self.parameters()))?;
         products_of_panels(&self.panels(quantities, |panel| panel.transpose(), runtime)?, runtime)
     }
 
@@ -193,7 +186,7 @@ impl Information {
     /// Uᵀ M l for each image M l, as the columns of a matrix.
     fn pulls(&self, quantities: &Quantities) -> Result<Matrix> {
         GRADIENT_ENTRIES.check(quantities.terms.len() as f64 * self.parameters() as f64, &[])?;
-        limits::afford::<f64>(2 * quantities.terms.len().min(PANEL) * self.parameters())?;
+        memory::afford::<f64>(2 * quantities.terms.len().min(PANEL) * self.parameters())?;
         Ok(Matrix::from_fn(self.columns.len(), quantities.images.len(), |j, image| {
             let RootColumn { places, entries, .. } = &self.columns[j];
             places.iter().zip(entries).map(|(&a, entry)| entry * quantities.images[image][a]).sum()

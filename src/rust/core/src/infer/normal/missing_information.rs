@@ -9,16 +9,9 @@ use super::information::RootColumn;
 use crate::data::Moments;
 use crate::fit::normal::conditional::{Conditional, Precision};
 use crate::fit::normal::gaps::Gaps;
-use crate::limits::{self, Limit};
+use crate::limits::COUPLED_PARAMETERS;
 use crate::linalg::{add_row_products, select, Cholesky, Dependent, Matrix, Vector};
-use crate::{Error, Result, Runtime};
-
-pub const COUPLED_PARAMETERS: Limit = Limit {
-    most: 12_000.0,
-    what: "The information matrix is too large",
-    unit: "parameters",
-    remedy: "Use at most 150 variables, or pool the estimates from `impute_missing()`.",
-};
+use crate::{memory, Error, Result, Runtime};
 
 /// A place in z and a column's number among the coupled ones.
 type Parameter = (usize, usize);
@@ -57,7 +50,7 @@ pub fn coupled_information(
     let parameters: Vec<Parameter> =
         (0..side).flat_map(|a| users[a].iter().map(move |&j| (a, j))).collect();
     COUPLED_PARAMETERS.check(parameters.len() as f64, &[])?;
-    limits::afford::<f64>(4 * parameters.len().pow(2))?;
+    memory::afford::<f64>(4 * parameters.len().pow(2))?;
     let sums = PairSums::of(gaps, precision, side, runtime)?;
     let mut matrix = Matrix::zeros(parameters.len(), parameters.len());
     subtract_score_variance(&mut matrix, &sums, &root, &users, runtime)?;
@@ -170,7 +163,7 @@ impl PairSums {
                 .for_each(|(i, &place)| lacking[place].push((pattern, i)));
         }
         let incomplete = lacking.iter().filter(|patterns| !patterns.is_empty()).count();
-        limits::afford::<f64>(incomplete * incomplete / 2 * side * side)?;
+        memory::afford::<f64>(incomplete * incomplete / 2 * side * side)?;
         let pairs: Vec<(usize, usize)> =
             (0..side).flat_map(|c| (0..=c).map(move |d| (c, d))).collect();
         let sums = runtime.map(pairs, gaps.work * side as f64, |(c, d)| {

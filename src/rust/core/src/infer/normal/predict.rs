@@ -4,7 +4,7 @@ use crate::data::patterns::RowGroups;
 use crate::data::{Cases, Numeric, Patterns};
 use crate::fit::normal::conditional::{Conditional, Precision};
 use crate::random::Stream;
-use crate::{limits, vectorized, Result, Runtime};
+use crate::{memory, vectorized, Result, Runtime};
 use std::f64::consts::TAU;
 
 /// Rows, grouped by pattern, and where each one's gaps come among the gaps of their columns.
@@ -45,13 +45,13 @@ impl<'a> Rows<'a> {
         let gaps_in = |row: &u32| {
             patterns.size - patterns.observed_count(patterns.of_row[*row as usize] as usize)
         };
-        let mut next = limits::filled(0, cases.rows)?;
+        let mut next = memory::filled(0, cases.rows)?;
         let mut gaps = 0;
         for row in &groups.rows {
             next[*row as usize] = gaps;
             gaps += gaps_in(row);
         }
-        let mut places = limits::filled(0, gaps)?;
+        let mut places = memory::filled(0, gaps)?;
         let mut counted = 0..;
         for variable in 0..patterns.size {
             let lacks = |row: &usize| !patterns.observes(patterns.of_row[*row] as usize, variable);
@@ -78,10 +78,10 @@ impl<'a> Rows<'a> {
         runtime: &Runtime,
     ) -> Result<Filling> {
         let mut filling =
-            Filling { values: limits::filled(0.0, self.places.len())?, ..Filling::default() };
+            Filling { values: memory::filled(0.0, self.places.len())?, ..Filling::default() };
         match wanted {
-            Wanted::Means => filling.standard_errors = limits::filled(0.0, self.places.len())?,
-            Wanted::LogDensities => filling.log_densities = limits::filled(0.0, self.cases.rows)?,
+            Wanted::Means => filling.standard_errors = memory::filled(0.0, self.places.len())?,
+            Wanted::LogDensities => filling.log_densities = memory::filled(0.0, self.cases.rows)?,
             Wanted::Draws(_) => (),
         }
         fill_rows(self, precision, wanted, &mut filling, runtime).map(|()| filling)

@@ -4,7 +4,7 @@ use crate::fit::normal::root::{spread, Root};
 use crate::linalg::Matrix;
 use crate::random::Seed;
 use crate::runtime::pieces;
-use crate::{block, limits, Block, Result, Runtime};
+use crate::{block, memory, Block, Result, Runtime};
 use rand::Rng;
 use rand_distr::StandardNormal;
 
@@ -21,7 +21,7 @@ pub fn simulate(
     runtime: &Runtime,
 ) -> Result<Vec<Vec<f64>>> {
     let (rows, size) = (given.nrows(), block::size(blocks));
-    limits::afford::<f64>(3 * rows * size)?;
+    memory::afford::<f64>(3 * rows * size)?;
     let spreads: Vec<Matrix> = root.0.iter().map(spread).collect();
     let chunks = runtime.map(
         pieces(0..rows, CHUNK_ROWS).enumerate(),

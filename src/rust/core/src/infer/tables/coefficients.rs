@@ -4,23 +4,15 @@
 //! of coefficients that nears the fit takes it there, and NaN otherwise.
 
 use super::cone::Cone;
-use super::posterior::Axis;
-use super::Network;
 use crate::data::Table;
-use crate::fit::tables::design::{is_positive, Design, DESIGN_ENTRIES};
+use crate::fit::tables::design::{is_positive, Design};
 use crate::fit::tables::echelon::{Echelon, SparseRow};
 use crate::fit::tables::incomplete::possible_cells;
 use crate::fit::tables::null_space::NullSpace;
 use crate::fit::tables::terms::Terms;
-use crate::limits::Limit;
+use crate::limits::{COEFFICIENTS, DESIGN_ENTRIES};
+use crate::network::{Axis, Network};
 use crate::{Error, Result, Runtime};
-
-pub const COEFFICIENTS: Limit = Limit {
-    most: 5e6,
-    what: "The model has too many coefficients to list",
-    unit: "coefficients",
-    remedy: "Ask for probabilities with `probability()`.",
-};
 
 /// A coefficient that a direction moves by more than this is not held at 0.
 const SLACK: f64 = 1e-6;

@@ -1,12 +1,11 @@
 //! Completes incomplete rows with draws from their posterior distributions.
 
-use super::output::row_chunks;
-use super::posterior::Propagation;
-use super::Network;
 use crate::data::{Cases, Factor};
+use crate::network::{Network, Posterior, Propagation};
 use crate::random::Seed;
+use crate::runtime::row_chunks;
 use crate::sets::VarSet;
-use crate::{limits, Result, Runtime};
+use crate::{memory, Result, Runtime};
 
 const CHUNK_ROWS: usize = 1024;
 
@@ -21,13 +20,13 @@ pub fn complete_rows(
     runtime: &Runtime,
 ) -> Result<Vec<Vec<i32>>> {
     let propagation = Propagation::new(&network.tree)?;
-    limits::afford::<i32>(rows.len() * cases.columns.len())?;
+    memory::afford::<i32>(rows.len() * cases.columns.len())?;
     let mut columns = vec![vec![0; rows.len()]; cases.columns.len()];
     let chunks = row_chunks(columns.iter_mut().map(Vec::as_mut_slice), CHUNK_ROWS);
     let work = 20.0 * (rows.len() * cases.columns.len()) as f64;
     let tasks = rows.chunks(CHUNK_ROWS).zip(chunks).enumerate();
     runtime.map(tasks, work, |(task, (rows, mut out))| {
-        let (mut stream, mut posterior) = (seed.stream(task), propagation.posterior());
+        let (mut stream, mut posterior) = (seed.stream(task), Posterior::new(&propagation));
         let mut lacking: Vec<VarSet> = vec![Vec::new(); rows.len()];
         for (variable, (column, codes)) in cases.columns.iter().zip(&mut out).enumerate() {
             for (i, &row) in rows.iter().enumerate() {

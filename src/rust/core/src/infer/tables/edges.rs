@@ -55,7 +55,7 @@ fn test_in(margin: &Table, pair: &[usize], runtime: &Runtime) -> Result<EdgeTest
     let ends = sets::positions(pair, &margin.shape.variables);
     let halves: Vec<VarSet> = ends.iter().map(|&end| sets::difference(&all, &[end])).collect();
     let tree = JunctionTree::new(all.len(), &halves).expect("two cliques are decomposable");
-    let shape = Shape { variables: all, levels: margin.shape.levels.clone() };
+    let shape = Shape::alone(&margin.shape.levels);
     let counts = Counts::Table { shape, cells: &margin.cells };
     let fit = fit_decomposable(&tree, &counts, Effort::Thorough, runtime)?;
     let saturated = saturated_log_likelihood(&counts, &[], runtime)?.unwrap_or(f64::NAN);

@@ -1,12 +1,11 @@
-//! The full table: fitted and observed counts, and the likelihood of the saturated model.
+//! The full table: its fitted counts, and the likelihood of the saturated model.
 
-use super::CliqueTree;
 use crate::data::distinct::DistinctRows;
 use crate::data::{Counts, Shape, Table};
 use crate::fit::tables::evidence::Evidence;
 use crate::fit::tables::incomplete::{possible_cells, Climber, Effort};
 use crate::fit::tables::missing::Missing;
-use crate::sets::VarSet;
+use crate::network::CliqueTree;
 use crate::{Result, Runtime};
 
 /// The cells of the table, and of each distinct incomplete row, past which the saturated model is
@@ -27,19 +26,6 @@ pub fn fitted_table(
         runtime.check()?;
         table.product(conditional, levels)
     })
-}
-
-/// The observed table. Incomplete rows are shared out in proportion to `fitted`.
-pub fn observed_table(counts: &Counts, fitted: Table, runtime: &Runtime) -> Result<Table> {
-    let all: [VarSet; 1] = [fitted.shape.variables.clone()];
-    let mut tables = match Missing::find(counts, &[], runtime)? {
-        None => counts.margins(&all, runtime)?,
-        Some(Missing { cases, patterns, .. }) => {
-            let tree = CliqueTree::saturated(&fitted.shape.levels)?;
-            Evidence::new(&tree, cases, &patterns, runtime)?.expect(&[fitted], runtime)?.0
-        }
-    };
-    Ok(tables.remove(0))
 }
 
 /// The greatest log-likelihood of any distribution, unless rows are incomplete and the table is

@@ -5,12 +5,12 @@
 //! becomes impossible.
 
 use super::completion::complete_rows;
-use super::output::RESULT_VALUES;
-use super::Network;
 use crate::data::{Cases, Counts, Factor};
 use crate::fit::tables::{Effort, TableFit};
+use crate::limits::RESULT_VALUES;
+use crate::network::Network;
 use crate::random::Seed;
-use crate::{limits, Result, Runtime};
+use crate::{memory, Result, Runtime};
 use rand::Rng;
 use rand_distr::Gamma;
 
@@ -28,7 +28,7 @@ pub fn impute(
 ) -> Result<Vec<Vec<i32>>> {
     let values = rows.len() as f64 * cases.columns.len() as f64 * (copies as f64 + 1.0);
     RESULT_VALUES.check(values, &[])?;
-    limits::afford::<i32>(3 * values as usize)?;
+    memory::afford::<i32>(3 * values as usize)?;
     let levels: Vec<usize> = cases.columns.iter().map(|column| column.levels).collect();
     let completed = runtime.map(0..copies, 200.0 * values, |copy| {
         let mut stream = seed.stream(copy);

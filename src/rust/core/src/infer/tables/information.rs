@@ -6,24 +6,16 @@
 
 use super::coefficients::{Estimability, LogLinear};
 use super::full_table::fitted_table;
-use super::posterior::{Propagation, Site};
-use super::CliqueTree;
 use crate::data::table::ratio;
 use crate::data::{Counts, Table};
 use crate::fit::tables::design::Design;
 use crate::fit::tables::evidence::{Evidence, Gap};
 use crate::fit::tables::missing::Missing;
 use crate::fit::tables::terms::Term;
-use crate::limits::{self, Limit};
+use crate::limits::COVARIANCE_SIDE;
 use crate::linalg::{select, Cholesky, Matrix};
-use crate::{Error, Result, Runtime};
-
-pub const COVARIANCE_SIDE: Limit = Limit {
-    most: 6000.0,
-    what: "The covariance matrix of the coefficients is too large",
-    unit: "coefficients",
-    remedy: "Fit the margin that is of interest, or use a smaller model.",
-};
+use crate::network::{CliqueTree, Posterior, Propagation, Site};
+use crate::{memory, Error, Result, Runtime};
 
 /// A direction that keeps less than this share of the complete data's information is flat.
 const FLAT: f64 = 1e-7;
@@ -47,7 +39,7 @@ fn generalized_inverse(
 ) -> Result<(Matrix, Vec<bool>)> {
     let side = model.terms.columns();
     COVARIANCE_SIDE.check(side as f64, &[])?;
-    limits::afford::<f64>(5 * side * side)?;
+    memory::afford::<f64>(5 * side * side)?;
     let Estimability { mut estimable, redundant } = model.estimability(runtime)?;
     let kept: Vec<usize> = (0..side).filter(|&column| !redundant[column]).collect();
     let gaps = match Missing::find(counts, &[], runtime)? {
@@ -141,7 +133,8 @@ impl<'a> Moments<'a> {
 
     fn information_row(&self, term: &Term, column: usize, runtime: &Runtime) -> Result<Vec<f64>> {
         let (network, levels) = (self.model.network, self.model.terms.levels(term, column));
-        let (mut sums, mut posterior) = (network.tree.filled(0.0)?, self.propagation.posterior());
+        let (mut sums, mut posterior) =
+            (network.tree.filled(0.0)?, Posterior::new(&self.propagation));
         // Adds `weight` of the sites' log probability, times their posterior.
         let mut add = |sites: &[Site], weight: &dyn Fn(f64) -> f64| {
             let log_probability = posterior.collect(sites, &network.conditionals).ln();

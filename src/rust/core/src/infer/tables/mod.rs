@@ -7,12 +7,7 @@ pub mod edges;
 pub mod full_table;
 pub mod imputation;
 pub mod information;
-pub mod network;
-pub mod output;
-pub mod posterior;
 pub mod predict;
 pub mod query;
-pub mod scaled;
+pub mod residuals;
 pub mod simulate;
-
-pub use network::{CliqueTree, Network};

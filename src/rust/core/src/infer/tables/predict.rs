@@ -1,72 +1,92 @@
-//! The density of each row, and the distribution of a response given the rest of the row.
+//! The distribution of a response given the rest of each row.
 //!
 //! Rows that observe every clique that matters are looked up a chunk at a time. The others are
 //! propagated one by one.
 
-use super::output::row_chunks;
-use super::posterior::{Posterior, Propagation, Site};
-use super::scaled::Scaled;
-use super::Network;
 use crate::data::counts::locate;
-use crate::data::{Cases, Codes, Factor};
-use crate::runtime::pieces;
-use crate::{limits, Result, Runtime};
+use crate::data::{Cases, Codes, Factor, Table};
+use crate::network::{Network, Posterior, Propagation, Site};
+use crate::runtime::{pieces, row_chunks};
+use crate::{memory, vectorized, Result, Runtime};
 use std::ops::Range;
 
-const CHUNK_ROWS: usize = 4096;
+/// The probabilities of a chunk of rows stay in cache.
+const CHUNK_VALUES: usize = 1 << 14;
 /// This many probabilities, none smaller than this, can be multiplied without underflow. A row
 /// with a smaller one, or with a missing value, gets NaN and is propagated.
 const PLAIN_FACTORS: usize = 16;
 const SMALLEST_FACTOR: f64 = 1e-18;
 
-/// The log probability of what each row observes.
-pub fn log_densities(
-    network: &Network,
-    cases: &Cases<Factor>,
-    runtime: &Runtime,
-) -> Result<Vec<f64>> {
-    let propagation = Propagation::new(&network.tree)?;
-    let logarithms = |cells: &[f64]| cells.iter().map(|p| p.ln()).chain([f64::NAN]).collect();
-    let tables: Vec<Vec<f64>> = network.conditionals.iter().map(|t| logarithms(&t.cells)).collect();
-    let mut densities = limits::filled(0.0, cases.rows)?;
-    let chunks = pieces(0..cases.rows, CHUNK_ROWS).zip(densities.chunks_mut(CHUNK_ROWS));
-    runtime.map(chunks, 4.0 * cases.values(), |(rows, sums)| {
-        let mut places = Vec::new();
-        for (shape, table) in network.tree.shapes.iter().zip(&tables) {
-            locate(&cases.columns, rows.clone(), shape, &mut places);
-            sums.iter_mut().zip(&places).for_each(|(sum, &place)| *sum += table[place as usize]);
-        }
-        let (mut sites, mut posterior) = (Vec::new(), propagation.posterior());
-        for (row, sum) in rows.zip(sums).filter(|(_, sum)| sum.is_nan()) {
-            runtime.check()?;
-            propagation.sites(|v| cases.columns[v].level(row), &mut sites);
-            *sum = posterior.collect(&sites, &network.conditionals).ln();
-        }
-        Ok(())
-    })?;
-    Ok(densities)
-}
-
-/// Fills `matrix`, which has a column for each level of `response`, with their probabilities given
-/// the rest of each row. A row whose evidence has probability zero gets `unknown`.
+/// Fills `matrix`, which has a column for each level of `response`, with their probabilities. A
+/// row whose evidence has probability zero gets `unknown`.
 pub fn response_probabilities(
     network: &Network,
     cases: &Cases<Factor>,
     response: usize,
-    unknown: f64,
-    matrix: &mut [f64],
+    (matrix, unknown): (&mut [f64], f64),
     runtime: &Runtime,
 ) -> Result<()> {
+    predict(network, cases, response, matrix, runtime, |weights, totals, out| {
+        for (column, weights) in out.iter_mut().zip(weights.chunks_exact(totals.len())) {
+            for (share, (weight, &total)) in column.iter_mut().zip(weights.iter().zip(totals)) {
+                *share = if total > 0.0 { weight / total } else { unknown };
+            }
+        }
+    })
+}
+
+/// Fills `codes` with the likeliest level of `response`, counted from 1, and the first of any that
+/// tie. A row whose evidence has probability zero gets `unknown`.
+pub fn likeliest_levels(
+    network: &Network,
+    cases: &Cases<Factor>,
+    response: usize,
+    (codes, unknown): (&mut [i32], i32),
+    runtime: &Runtime,
+) -> Result<()> {
+    predict(network, cases, response, codes, runtime, |weights, _, out| {
+        out[0].fill(unknown);
+        choose_heaviest(weights, out[0]);
+    })
+}
+
+vectorized! {
+    fn choose_heaviest(weights: &[f64], codes: &mut [i32]) {
+        let mut heaviest = vec![0.0; codes.len()];
+        for (level, weights) in (1..).zip(weights.chunks_exact(codes.len())) {
+            for ((code, most), &weight) in codes.iter_mut().zip(&mut heaviest).zip(weights) {
+                (*code, *most) = if weight > *most { (level, weight) } else { (*code, *most) };
+            }
+        }
+    }
+}
+
+/// For each chunk of rows, gives `write` a column of weights for each level, their totals, and the
+/// chunk's part of each column of `result`.
+fn predict<T: Send>(
+    network: &Network,
+    cases: &Cases<Factor>,
+    response: usize,
+    result: &mut [T],
+    runtime: &Runtime,
+    write: impl Fn(&[f64], &[f64], &mut [&mut [T]]) + Sync,
+) -> Result<()> {
     let levels = network.tree.levels[response];
-    let first_level = limits::filled(1_u8, cases.rows)?;
+    let first_level = memory::filled(1_u8, cases.rows)?;
     let mut columns = cases.columns.clone();
     columns[response] = Factor { codes: Codes::Narrow(&first_level), levels };
     let predictor = Predictor::new(network, columns, response)?;
-    let chunks = row_chunks(matrix.chunks_mut(cases.rows.max(1)), CHUNK_ROWS);
-    let tasks = pieces(0..cases.rows, CHUNK_ROWS).zip(chunks);
-    runtime.map(tasks, 4.0 * cases.values(), |(rows, mut out)| {
-        predictor.chunk(rows, unknown, &mut out, runtime)
-    })?;
+    let size = (CHUNK_VALUES / levels).max(64);
+    let chunks = row_chunks(result.chunks_mut(cases.rows.max(1)), size);
+    runtime.map(
+        pieces(0..cases.rows, size).zip(chunks),
+        4.0 * cases.values(),
+        |(rows, mut out)| {
+            let (weights, totals) = predictor.weigh(rows, runtime)?;
+            write(&weights, &totals, &mut out);
+            Ok(())
+        },
+    )?;
     Ok(())
 }
 
@@ -77,89 +97,107 @@ struct Predictor<'a> {
     columns: Vec<Factor<'a>>,
     response: usize,
     holders: Vec<usize>,
+    /// The holders' tables, with NaN for what is too small to be multiplied plainly.
+    factors: Vec<Table>,
     /// The other cliques that have a zero, and so can make a row impossible.
-    guards: Vec<usize>,
+    guards: Vec<&'a Table>,
 }
 
 impl<'a> Predictor<'a> {
     fn new(network: &'a Network, columns: Vec<Factor<'a>>, response: usize) -> Result<Self> {
         let holders = network.holders(response);
-        let guards = (0..network.conditionals.len())
-            .filter(|place| holders.binary_search(place).is_err())
-            .filter(|&place| network.conditionals[place].cells.contains(&0.0))
+        let factor = |&place: &usize| {
+            let mut table = network.conditionals[place].clone();
+            table.apply(|p| if p > 0.0 && p < SMALLEST_FACTOR { f64::NAN } else { p });
+            table
+        };
+        let factors = holders.iter().map(factor).collect();
+        let guards = (network.conditionals.iter().enumerate())
+            .filter(|(place, table)| {
+                holders.binary_search(place).is_err() && table.cells.contains(&0.0)
+            })
+            .map(|(_, table)| table)
             .collect();
         let propagation = Propagation::new(&network.tree)?;
-        Ok(Self { network, propagation, columns, response, holders, guards })
+        Ok(Self { network, propagation, columns, response, holders, factors, guards })
     }
 
-    fn chunk(
-        &self,
-        rows: Range<usize>,
-        unknown: f64,
-        out: &mut [&mut [f64]],
-        runtime: &Runtime,
-    ) -> Result<()> {
-        let (length, levels) = (rows.len(), out.len());
-        let mut products = limits::filled(Scaled::ONE, length * levels)?;
-        let (mut places, mut unsettled) = (Vec::new(), vec![false; length]);
-        for table in self.guards.iter().map(|&place| &self.network.conditionals[place]) {
+    /// A column for each level, in proportion to its probability in each row, and the rows' totals.
+    fn weigh(&self, rows: Range<usize>, runtime: &Runtime) -> Result<(Vec<f64>, Vec<f64>)> {
+        let (length, mut places) = (rows.len(), Vec::new());
+        let mut weights = match self.factors.len() <= PLAIN_FACTORS {
+            true => self.product(&self.factors, rows.clone(), &mut places)?,
+            false => self.long_product(rows.clone(), &mut places)?,
+        };
+        let mut totals = vec![0.0; length];
+        for column in weights.chunks_exact(length) {
+            totals.iter_mut().zip(column).for_each(|(total, weight)| *total += weight);
+        }
+        for table in &self.guards {
             locate(&self.columns, rows.clone(), &table.shape, &mut places);
-            for (unsettled, &place) in unsettled.iter_mut().zip(&places) {
-                *unsettled |= table.cells.get(place as usize).is_none_or(|&p| p == 0.0);
-            }
-        }
-        for (number, group) in self.holders.chunks(PLAIN_FACTORS).enumerate() {
-            let mut plain = vec![1.0; length * levels];
-            for table in group.iter().map(|&place| &self.network.conditionals[place]) {
-                locate(&self.columns, rows.clone(), &table.shape, &mut places);
-                let stride = table.shape.stride_of(self.response);
-                for (level, column) in plain.chunks_exact_mut(length).enumerate() {
-                    let cells = &table.cells[level * stride..];
-                    for (product, &place) in column.iter_mut().zip(&places) {
-                        let factor = cells.get(place as usize).copied().unwrap_or(f64::NAN);
-                        *product *= if factor > 0.0 && factor < SMALLEST_FACTOR {
-                            f64::NAN
-                        } else {
-                            factor
-                        };
-                    }
-                }
-            }
-            for (level, column) in plain.chunks_exact(length).enumerate() {
-                for (i, &product) in column.iter().enumerate() {
-                    unsettled[i] |= product.is_nan();
-                    match number {
-                        0 => products[i * levels + level] = Scaled::new(product),
-                        _ => products[i * levels + level] *= Scaled::new(product),
-                    }
+            for (total, &place) in totals.iter_mut().zip(&places) {
+                if table.cells.get(place as usize).is_none_or(|&p| p == 0.0) {
+                    *total = f64::NAN;
                 }
             }
         }
-        let (mut sites, mut posterior) = (Vec::new(), self.propagation.posterior());
-        for (i, own) in products.chunks_exact_mut(levels).enumerate() {
-            if unsettled[i] {
-                runtime.check()?;
-                self.propagate(rows.start + i, &mut sites, &mut posterior, own);
-            }
-            let mut sum = Scaled::ZERO;
-            own.iter().for_each(|&product| sum += product);
-            for (column, product) in out.iter_mut().zip(own) {
-                column[i] = if sum.is_zero() { unknown } else { product.share_of(sum) };
-            }
+        let (mut sites, mut posterior) = (Vec::new(), Posterior::new(&self.propagation));
+        for (i, total) in totals.iter_mut().enumerate().filter(|(_, total)| total.is_nan()) {
+            runtime.check()?;
+            weights[i..].iter_mut().step_by(length).for_each(|weight| *weight = 0.0);
+            *total = 0.0;
+            self.propagate(rows.start + i, &mut sites, &mut posterior, |level, share| {
+                weights[level * length + i] += share;
+                *total += share;
+            });
         }
-        Ok(())
+        Ok((weights, totals))
     }
 
+    fn product(
+        &self,
+        tables: &[Table],
+        rows: Range<usize>,
+        places: &mut Vec<u32>,
+    ) -> Result<Vec<f64>> {
+        let mut products = memory::filled(1.0, rows.len() * self.columns[self.response].levels)?;
+        for table in tables {
+            locate(&self.columns, rows.clone(), &table.shape, places);
+            let stride = table.shape.stride_of(self.response);
+            for (level, column) in products.chunks_exact_mut(rows.len()).enumerate() {
+                let cells = &table.cells[level * stride..];
+                for (product, &place) in column.iter_mut().zip(&*places) {
+                    *product *= cells.get(place as usize).copied().unwrap_or(f64::NAN);
+                }
+            }
+        }
+        Ok(products)
+    }
+
+    /// The product of many factors, by logarithms, relative to the greatest in each row.
+    fn long_product(&self, rows: Range<usize>, places: &mut Vec<u32>) -> Result<Vec<f64>> {
+        let mut logs = memory::filled(0.0, rows.len() * self.columns[self.response].levels)?;
+        for group in self.factors.chunks(PLAIN_FACTORS) {
+            let products = self.product(group, rows.clone(), places)?;
+            logs.iter_mut().zip(products).for_each(|(log, product)| *log += product.ln());
+        }
+        let mut greatest = vec![f64::MIN; rows.len()];
+        for column in logs.chunks_exact(rows.len()) {
+            greatest.iter_mut().zip(column).for_each(|(most, &log)| *most = most.max(log));
+        }
+        Ok(logs.iter().zip(greatest.iter().cycle()).map(|(log, most)| (log - most).exp()).collect())
+    }
+
+    /// Gives `add` shares of the response's levels, unless the row is impossible.
     fn propagate(
         &self,
         row: usize,
         sites: &mut Vec<Site>,
         posterior: &mut Posterior,
-        weights: &mut [Scaled],
+        mut add: impl FnMut(usize, f64),
     ) {
         let level = |v: usize| self.columns[v].level(row).filter(|_| v != self.response);
         self.propagation.sites(level, sites);
-        weights.fill(Scaled::ZERO);
         if posterior.collect(sites, &self.network.conditionals).is_zero() {
             return;
         }
@@ -167,7 +205,7 @@ impl<'a> Predictor<'a> {
         posterior.distribute(&sites[..=home]);
         let axis = self.propagation.axes(home).iter().find(|axis| axis.variable == self.response);
         for (cell, share) in posterior.shares(home) {
-            weights[axis.map_or(0, |axis| axis.level(cell as u32)) as usize] += Scaled::new(share);
+            add(axis.map_or(0, |axis| axis.level(cell as u32)) as usize, share);
         }
     }
 }

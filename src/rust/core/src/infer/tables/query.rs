@@ -1,8 +1,7 @@
 //! The joint probabilities of any variables, given evidence on others.
 
-use super::posterior::Propagation;
-use super::Network;
 use crate::data::{Shape, Table};
+use crate::network::{Network, Propagation};
 use crate::sets::{self, VarSet};
 use crate::{Error, Result, Runtime};
 

@@ -1,10 +1,11 @@
 //! Draws cases from a fit, block by block.
 
-use super::output::{row_chunks, RESULT_VALUES};
-use super::posterior::Axis;
 use crate::data::{Projection, Table};
+use crate::limits::RESULT_VALUES;
+use crate::network::Axis;
 use crate::random::{Seed, Stream};
-use crate::{limits, Block, Result, Runtime};
+use crate::runtime::row_chunks;
+use crate::{memory, Block, Result, Runtime};
 use rand::Rng;
 
 const CHUNK_ROWS: usize = 4096;
@@ -19,14 +20,14 @@ pub fn simulate(
     runtime: &Runtime,
 ) -> Result<Vec<Vec<i32>>> {
     RESULT_VALUES.check(rows as f64 * size as f64, &[])?;
-    limits::afford::<i32>(2 * rows * size)?;
+    memory::afford::<i32>(2 * rows * size)?;
     let samplers: Vec<Sampler> =
         blocks.iter().zip(conditionals).map(|(b, t)| Sampler::new(b, t)).collect::<Result<_>>()?;
     let mut columns = vec![vec![1; rows]; size];
     let chunks = row_chunks(columns.iter_mut().map(Vec::as_mut_slice), CHUNK_ROWS);
     runtime.map(
         chunks.into_iter().enumerate(),
-        20.0 * (rows * size) as f64,
+        8.0 * (rows * size) as f64,
         |(task, mut chunk)| {
             let mut stream = seed.stream(task);
             samplers.iter().for_each(|sampler| sampler.draw(&mut chunk, &mut stream));
@@ -49,7 +50,7 @@ impl Sampler {
         let shape = &conditional.shape;
         let (own, parents) = (shape.restrict(&block.variables), shape.restrict(&block.parents));
         let outcomes = own.cells();
-        let mut cumulative = limits::filled(0.0, shape.cells())?;
+        let mut cumulative = memory::filled(0.0, shape.cells())?;
         let (to_own, to_parents) = (Projection::new(shape, &own), Projection::new(shape, &parents));
         for ((outcome, given), &p) in
             to_own.places().zip(to_parents.places()).zip(&conditional.cells)

@@ -1,19 +1,12 @@
-//! A distribution on a junction tree: for each clique, its table given its separator.
+//! A junction tree with a table for each clique, and the passes over it.
 
-use super::posterior::Propagation;
+use super::Propagation;
 use crate::data::{Counts, Shape, Table};
-use crate::limits::Limit;
+use crate::limits::TREE_CELLS;
 use crate::sets::{self, VarSet};
 use crate::structure::pieces::Split;
 use crate::structure::{GeneratingClass, JunctionTree};
 use crate::{block, Block, Result, Runtime};
-
-pub const TREE_CELLS: Limit = Limit {
-    most: 5e7,
-    what: "The model's tree width is too great, as its junction tree needs a table",
-    unit: "cells",
-    remedy: "Use a sparser model, or merge rare levels.",
-};
 
 /// A junction tree with the shapes of its tables. Parents come first.
 #[derive(Clone, Debug)]
@@ -120,7 +113,7 @@ impl CliqueTree {
             let Shape { variables, levels } = &table.shape;
             let local: Vec<VarSet> =
                 numbers.iter().map(|&i| sets::positions(&sets[i], variables)).collect();
-            let shape = Shape { variables: (0..levels.len()).collect(), levels: levels.clone() };
+            let shape = Shape::alone(levels);
             let sums = Counts::Table { shape, cells: &table.cells }.margins(&local, runtime)?;
             for (i, sum) in numbers.into_iter().zip(sums) {
                 margins[i] =
@@ -198,39 +191,4 @@ pub fn design_rank(blocks: &[Block], margins: &[Table]) -> Result<f64> {
 /// The weights under which a chordal cover has small tables.
 pub fn log_levels(levels: &[usize]) -> Vec<f64> {
     levels.iter().map(|&levels| (levels as f64).ln()).collect()
-}
-
-#[derive(Clone, Debug)]
-pub struct Network {
-    pub tree: CliqueTree,
-    pub conditionals: Vec<Table>,
-}
-
-impl Network {
-    /// The distribution with these conditional tables, whose blocks may come from any DAG.
-    pub fn new(
-        blocks: &[Block],
-        conditionals: Vec<Table>,
-        levels: &[usize],
-        runtime: &Runtime,
-    ) -> Result<Self> {
-        let scopes = block::scopes(blocks);
-        let in_order = JunctionTree::in_order(levels.len(), &scopes, (0..scopes.len()).collect());
-        if let Some(tree) = in_order {
-            return Ok(Self { tree: CliqueTree::new(&tree, levels)?, conditionals });
-        }
-        let tree = CliqueTree::covering(scopes, levels, runtime)?;
-        let conditionals = Propagation::new(&tree)?.normalize(&tree.gather(&conditionals)?)?;
-        Ok(Self { tree, conditionals })
-    }
-
-    pub fn marginals(&self) -> Result<Vec<Table>> {
-        self.tree.marginals(self.conditionals.clone())
-    }
-
-    /// The places whose cliques hold `variable`.
-    pub fn holders(&self, variable: usize) -> Vec<usize> {
-        let holds = |&place: &usize| sets::contains(&self.tree.shapes[place].variables, variable);
-        (0..self.tree.shapes.len()).filter(holds).collect()
-    }
 }

@@ -1,99 +1,16 @@
-//! Prediction and simulation from a mixed fit.
+//! Densities, and a response given the rest of each row.
 
+use super::{cell, mean, Distribution};
 use crate::data::mixed::Variable;
-use crate::data::{Cases, Patterns, Shape, Table};
+use crate::data::{Cases, Patterns, Table};
 use crate::family::mixed::{CellRegression, Local};
-use crate::limits::{self, Limit};
+use crate::limits::UNKNOWN_CELLS;
 use crate::linalg::{Cholesky, Matrix, Vector};
-use crate::random::Seed;
-use crate::runtime::pieces;
 use crate::sets::{self, VarSet};
-use crate::{Block, Error, Result, Runtime};
-use rand::Rng;
-use rand_distr::StandardNormal;
+use crate::{memory, Error, Result, Runtime};
 use std::f64::consts::TAU;
 
-pub const UNKNOWN_CELLS: Limit = Limit {
-    most: 1e6,
-    what: "A row of mixed data lacks too many discrete values to be summed",
-    unit: "combinations",
-    remedy: "Give more of them in `newdata`.",
-};
-
-/// A fitted distribution. A case is held as one number a variable, with levels counted from 0.
-pub struct Distribution {
-    /// 0 for a continuous variable.
-    pub levels: Vec<usize>,
-    /// Of one variable each.
-    pub blocks: Vec<Block>,
-    pub locals: Vec<Local>,
-}
-
-fn cell(shape: &Shape, case: &[f64]) -> usize {
-    shape
-        .variables
-        .iter()
-        .zip(&shape.levels)
-        .rev()
-        .fold(0, |cell, (&v, levels)| cell * levels + case[v] as usize)
-}
-
-fn mean(regression: &CellRegression, case: &[f64]) -> f64 {
-    let explained: f64 = regression
-        .predictors
-        .iter()
-        .zip(&regression.slopes)
-        .map(|(&v, slope)| slope * case[v])
-        .sum();
-    regression.intercepts.cells[cell(&regression.intercepts.shape, case)] + explained
-}
-
 impl Distribution {
-    /// A column of values for each variable.
-    pub fn simulate(&self, rows: usize, seed: Seed, runtime: &Runtime) -> Result<Vec<Vec<f64>>> {
-        let size = self.levels.len();
-        limits::afford::<f64>(3 * rows * size)?;
-        let chunks = runtime.map(
-            pieces(0..rows, 1024).enumerate(),
-            30.0 * (rows * size) as f64,
-            |(task, range)| {
-                let (mut stream, mut cases) = (seed.stream(task), vec![0.0; range.len() * size]);
-                for case in cases.chunks_exact_mut(size) {
-                    for (v, local) in
-                        self.blocks.iter().map(|block| block.variables[0]).zip(&self.locals)
-                    {
-                        case[v] = match local {
-                            Local::Continuous(regression) => {
-                                mean(regression, case)
-                                    + regression.variance.sqrt()
-                                        * stream.sample::<f64, _>(StandardNormal)
-                            }
-                            Local::Discrete(table) => {
-                                let (mut left, mut chosen) = (stream.random::<f64>(), 0.0);
-                                for level in (0..self.levels[v]).map(|level| level as f64) {
-                                    case[v] = level;
-                                    let probability = table.cells[cell(&table.shape, case)];
-                                    chosen = if probability > 0.0 && left >= 0.0 {
-                                        level
-                                    } else {
-                                        chosen
-                                    };
-                                    left -= probability;
-                                }
-                                chosen
-                            }
-                        };
-                    }
-                }
-                Ok(cases)
-            },
-        )?;
-        let column = |v: usize| {
-            chunks.iter().flat_map(|cases| cases.iter().skip(v).step_by(size)).copied().collect()
-        };
-        Ok((0..size).map(column).collect())
-    }
-
     /// A row for each case: the log density of what it observes, and then the probability of each
     /// level of a discrete `response`, or the mean and standard deviation of a continuous one.
     /// The response must be missing.
@@ -104,7 +21,7 @@ impl Distribution {
         runtime: &Runtime,
     ) -> Result<Matrix> {
         let width = 1 + response.map_or(0, |v| if self.levels[v] > 0 { self.levels[v] } else { 2 });
-        limits::afford::<f64>(3 * cases.rows * width)?;
+        memory::afford::<f64>(3 * cases.rows * width)?;
         let patterns = Patterns::of(cases, runtime)?;
         let groups = patterns.group_rows(0..cases.rows, |_| true);
         let tasks: Vec<(usize, &[u32])> = (0..patterns.count())
