@@ -18,54 +18,6 @@ design_frame <- function(source, names) {
   new_frame(columns, source$rows)
 }
 
-# Whether each column is text, a factor, or labelled throughout.
-are_categories <- function(columns, strict = TRUE) {
-  is_category <- function(column, name) {
-    if (inherits(column, "haven_labelled") && !is.character(column)) {
-      return(all(numeric_values(column, name) %in% c(NA, unname(attr(column, "labels")))))
-    }
-    if (strict && !inherits(column, c("AsIs", "haven_labelled")) && is_misread(column)) {
-      refuse_numbers_as_text(column, name)
-    }
-    is.character(column) || is.factor(column)
-  }
-  as.logical(Map(is_category, columns, names(columns)))
-}
-
-# Whether a column of text would be a measurement, had it been read as one.
-is_misread <- function(column) {
-  if (!is.character(column) && !is.factor(column) || !looks_numeric(column)) {
-    return(FALSE)
-  }
-  values <- bare_labels(as.character(unique(column)))
-  values <- values[!is.na(values)]
-  have_decimal_commas(values) || is.character(column) && length(values) > 10L &&
-    !any(grepl("^0[0-9]", values, useBytes = TRUE) & !grepl("[.,]", values, useBytes = TRUE))
-}
-
-# The formula with only the functions that it calls, so that a saved fit holds no workspace.
-portable_formula <- function(formula) {
-  if (is.null(formula)) {
-    return(NULL)
-  }
-  home <- environment(formula) %||% globalenv()
-  functions <- sapply(unique(all.names(formula)), get0, home, "function", simplify = FALSE)
-  is_own <- function(f) {
-    !is.null(environment(f)) && !environmentName(environment(f)) %in% c("base", "stats")
-  }
-  called <- !names(functions) %in% all.vars(formula)
-  own <- Filter(function(f) is.function(f) && is_own(f), functions[called])
-  environment(formula) <- if (length(own)) list2env(own, parent = globalenv()) else globalenv()
-  formula
-}
-
-# Errors from R's own formula code become ours.
-in_formula <- function(value) {
-  tryCatch(value, error = function(error) {
-    bad_input("The formula cannot be applied to the data: ", conditionMessage(error))
-  })
-}
-
 # The `columns` of the model matrix but its intercept, the `response`, and the `design` from which
 # they can be made again. Rows with missing values stay.
 build_design <- function(formula, frame, weights = NULL) {
@@ -105,25 +57,6 @@ build_design <- function(formula, frame, weights = NULL) {
   )
   response <- if (attr(terms, "response") > 0L) model[[1L]]
   list(columns = matrix_columns(matrix), response = response, design = design)
-}
-
-# At least as many terms as `terms()` will make, which it does without a limit.
-expanded_terms <- function(expr, variables) {
-  count <- function(expr) expanded_terms(expr, variables)
-  counts <- function(operators) vapply(unroll(expr, operators)$operands, count, 0)
-  switch(paste0(operator_of(expr), length(expr)),
-    "+3" = ,
-    "-3" = ,
-    "/3" = sum(counts(c("+", "-", "/"))),
-    "*3" = prod(counts("*") + 1) - 1,
-    ":3" = prod(counts(":")),
-    "(2" = count(expr[[2L]]),
-    "^3" = {
-      base <- min(count(expr[[2L]]), 2 * most_operands)
-      sum(choose(base, seq_len(if (is_number(expr[[3L]])) max(0, min(base, expr[[3L]])) else 1)))
-    },
-    if (identical(expr, quote(.))) variables else 1
-  )
 }
 
 check_design_size <- function(terms, model) {

@@ -4,8 +4,9 @@
 # `strict = FALSE` is for callers that only match labels, or ask which values are missing.
 encode_categories <- function(columns, counted = FALSE, strict = TRUE) {
   levels <- lapply(columns, attr, "levels")
-  recoded <- which(!are_clean_factors(columns, levels))
-  if (length(recoded)) {
+  clean <- are_clean_factors(columns, levels)
+  if (!all(clean)) {
+    recoded <- which(!clean)
     for (j in recoded[vapply(columns[recoded], typeof, "") %in% c("complex", "raw")]) {
       bad_column(names(columns)[j], "is of type ", typeof(columns[[j]]), ". Make it a factor.")
     }

@@ -19,12 +19,6 @@ mixed_data <- function(source, variables, named, na.action) {
   if (is.null(na.action)) data else apply_na_action(data, mixed_frame(data), na.action)
 }
 
-require_columns <- function(source, what) {
-  if (is.null(source[["rows"]]) && is.null(source[["table"]])) {
-    bad_input(what, " needs the rows themselves. `collect()` the data first.")
-  }
-}
-
 # The data as factors and plain numbers.
 mixed_frame <- function(data) {
   as_column <- function(j) {
@@ -34,4 +28,30 @@ mixed_frame <- function(data) {
     new_factor(level_codes(data, j), data$levels[[j]])
   }
   new_frame(`names<-`(lapply(seq_along(data$variables), as_column), data$variables))
+}
+
+# Whether each column is text, a factor, or labelled throughout.
+are_categories <- function(columns, strict = TRUE) {
+  is_category <- function(column, name) {
+    if (inherits(column, "haven_labelled") && !is.character(column)) {
+      return(all(numeric_values(column, name) %in% c(NA, unname(attr(column, "labels")))))
+    }
+    if (strict && !inherits(column, c("AsIs", "haven_labelled")) && is_misread(column)) {
+      refuse_numbers_as_text(column, name)
+    }
+    is.character(column) || is.factor(column)
+  }
+  as.logical(.mapply(is_category, list(columns, names(columns)), NULL))
+}
+
+# Whether a column of text would be a measurement, had it been read as one.
+is_misread <- function(column) {
+  has_commas <- is.factor(column) && any(grepl(",", levels(column), fixed = TRUE, useBytes = TRUE))
+  if (!is.character(column) && !has_commas || !looks_numeric(column)) {
+    return(FALSE)
+  }
+  values <- bare_labels(as.character(unique(column)))
+  values <- values[!is.na(values)]
+  have_decimal_commas(values) || is.character(column) && length(values) > 10L &&
+    !any(grepl("^0[0-9]", values, useBytes = TRUE) & !grepl("[.,]", values, useBytes = TRUE))
 }

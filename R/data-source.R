@@ -173,78 +173,6 @@ open_columns <- function(columns, weights, env, counts) {
   source
 }
 
-counts_column <- function(columns, name) {
-  column <- columns[[match_names(name, names(columns), what = "column")]]
-  check_unique_names(names(columns), name)
-  if (!is.numeric(column) && !looks_numeric(column)) {
-    bad_column(name, "cannot be the counts, as it does not hold numbers.")
-  }
-  numeric_values(column, name)
-}
-
-eval_weights <- function(weights, columns, env) {
-  if (!is.language(weights)) {
-    return(weights)
-  }
-  tryCatch(eval(weights, columns, env), error = function(error) {
-    if (is.name(weights) && !exists(as.character(weights), env)) {
-      match_names(as.character(weights), names(columns), what = "column")
-    }
-    bad_input("`weights` cannot be evaluated: ", conditionMessage(error))
-  })
-}
-
-# The name of the column that holds the weights, which is then no variable.
-weights_column <- function(weights, value, columns) {
-  if (is.null(value)) {
-    return(if (looks_numeric(columns[["Freq"]])) "Freq")
-  }
-  if (is.name(weights) && as.character(weights) %in% names(columns)) {
-    return(as.character(weights))
-  }
-  if (is_string(value)) {
-    return(value)
-  }
-  if (operator_of(weights) %in% c("$", "[[")) {
-    Find(function(name) identical(columns[[name]], value), rev(names(columns)))
-  }
-}
-
-row_weights <- function(weights, column, source) {
-  what <- if (is.null(column)) "`weights`" else paste("The counts in", format_names(column))
-  if (!is.numeric(weights) || !length(weights) %in% c(1L, source$rows)) {
-    bad_input(what, " must be numbers, one for each of the ", source$rows, " rows.")
-  }
-  weights <- numeric_values(weights, "weights")
-  if (length(weights) == 1L) {
-    if (identical(as.double(weights), 1)) {
-      return(NULL)
-    }
-    weights <- rep(weights, source$rows)
-  }
-  if (anyNA(weights)) {
-    unknown <- which(is.na(weights))
-    weights[unknown[are_empty_rows(source$columns, unknown)]] <- 0
-  }
-  check_weights(weights, what)
-}
-
-check_weights <- function(weights, what) {
-  if (!is.numeric(weights)) {
-    bad_input(what, " must be numbers.")
-  }
-  weights <- as.double(weights)
-  if (length(weights) && !(is.finite(sum(weights)) && min(weights) >= 0)) {
-    first <- which(!is.finite(weights) | weights < 0 | weights == max(weights))
-    first <- first[order(is.finite(weights[first]) & weights[first] >= 0)][1L]
-    bad_input(
-      what, " must be finite and not negative, but number ", first, " is ", weights[first],
-      ". Correct it, or use 0 for what was not seen."
-    )
-  }
-  weights
-}
-
 fill_names <- function(names, count, stem) {
   names <- names %||% character(count)
   blank <- is.na(names) | !nzchar(names)
@@ -275,6 +203,12 @@ source_columns <- function(source, variables) {
   if (isTRUE(source$in_place)) lapply(columns, detach_column, source) else columns
 }
 
+require_columns <- function(source, what) {
+  if (is.null(source[["rows"]]) && is.null(source[["table"]])) {
+    bad_input(what, " needs the rows themselves. `collect()` the data first.")
+  }
+}
+
 check_unique_names <- function(names, used) {
   twice <- if (anyDuplicated.default(names)) intersect(names[duplicated(names)], used)
   if (length(twice)) {
@@ -300,34 +234,4 @@ check_selection <- function(source, variables) {
   if (identical(source$rows, 0L) || !is.null(source$table) && !length(source$table)) {
     bad_input("The data have no rows.")
   }
-}
-
-# The rows that `na.action` drops from columns in which every missing value is NA.
-omitted_rows <- function(columns, na.action) {
-  frame <- structure(columns, class = "data.frame", row.names = seq_along(columns[[1L]]))
-  if (is_string(na.action)) {
-    na.action <- get0(na.action, asNamespace("stats"), mode = "function")
-  }
-  if (!is.function(na.action)) {
-    bad_input("`na.action` must be NULL, or a function such as `na.omit`.")
-  }
-  kept <- tryCatch(na.action(frame), error = function(error) {
-    incomplete <- names(columns)[vapply(columns, anyNA, NA)]
-    bad_input(
-      "`na.action` refused the data, in which ", format_names(incomplete), " have missing values.",
-      variables = incomplete
-    )
-  })
-  setdiff(attr(frame, "row.names"), attr(kept, "row.names"))
-}
-
-# Omitted rows get weight 0, so that row numbers keep their meaning.
-apply_na_action <- function(data, columns, na.action) {
-  rows <- omitted_rows(columns, na.action)
-  if (length(rows)) {
-    data$weights <- data$weights %||% rep(1, length(columns[[1L]]))
-    data$omitted <- sum(data$weights[rows[!are_empty_rows(columns, rows)]])
-    data$weights[rows] <- 0
-  }
-  data
 }

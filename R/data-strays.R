@@ -22,6 +22,10 @@ is_named_like <- function(names, pattern) grepl(pattern, names, perl = TRUE, use
 
 # Whole numbers are identifiers if the name says so, or if they count many rows.
 check_numeric_identifiers <- function(columns) {
+  firsts <- vapply(columns, .subset, 0, 1L, USE.NAMES = FALSE)
+  if (!anyNA(firsts) && all(firsts != round(firsts))) {
+    return()
+  }
   names <- names(columns)
   # `read.csv()` calls row numbers `X`, and data.table `V1`, but these may have companions.
   named <- is_named_like(names, identifier_names) & !(names == "X" & "Y" %in% names)
@@ -64,7 +68,9 @@ check_unnamed_categories <- function(data, columns, unnamed, rows) {
 check_category_identifiers <- function(data, columns, unnamed, rows) {
   sizes <- lengths(data$levels, FALSE)
   outright <- sizes > 20L
-  outright[outright] <- is_named_like(data$variables[outright], plain_identifier_names)
+  if (any(outright)) {
+    outright[outright] <- is_named_like(data$variables[outright], plain_identifier_names)
+  }
   for (j in which((outright | sizes >= max(4L, rows / 20)) & data$variables %in% unnamed)) {
     name <- data$variables[j]
     codes <- level_codes(data, j)
@@ -79,6 +85,9 @@ check_category_identifiers <- function(data, columns, unnamed, rows) {
 
 # `read.csv()` calls a second column `a` `a.1`, and readr calls the two `a...1` and `a...2`.
 check_copies <- function(columns, unnamed) {
+  if (!any(grepl(".", names(columns), fixed = TRUE, useBytes = TRUE))) {
+    return()
+  }
   names <- sub("[.]{3}[0-9]+$", "", names(columns))
   firsts <- pmin(match(names, names), match(sub("[.][0-9]+$", "", names), names), na.rm = TRUE)
   for (j in which(firsts < seq_along(names) & names(columns) %in% unnamed)) {
@@ -112,8 +121,10 @@ check_totals <- function(table, levels) {
 # With a row for each cell, a column `n` is most likely the counts, but only the user knows.
 check_unused_counts <- function(source, named) {
   names <- names(source$columns)
-  suspects <- which(names %in% count_names & !names %in% named)
-  for (j in suspects[vapply(source$columns[suspects], is.numeric, NA)]) {
+  for (j in without(which(names %in% count_names), match(named, names))) {
+    if (!is.numeric(source$columns[[j]])) {
+      next
+    }
     others <- Filter(is.atomic, source$columns[-j])
     filled <- which(!is.na(source$columns[[j]]))
     repeats <- function(rows) anyDuplicated(new_frame(lapply(others, .subset, rows))) > 0L

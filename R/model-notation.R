@@ -61,7 +61,7 @@ named_sets <- function(sets, available) {
   }
   sets[positional] <- lapply(sets[positional], function(set) available[set] %||% as.integer(set))
   is_name_set <- function(set) is.null(set) || is.character(set) || is.factor(set)
-  if (!all(positional | vapply(sets, is_name_set, NA))) {
+  if (!all(vapply(sets[!positional], is_name_set, NA))) {
     bad_input("Each element of a model list must be a vector of names or of positions.")
   }
   lapply(sets, as.character)

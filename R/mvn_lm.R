@@ -36,7 +36,8 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
   if (!inherits(formula, "formula") || length(formula) != 3L) {
     bad_input("`formula` must have a response and predictors, as in `y ~ x + z`.")
   }
-  data <- regression_data(formula, source, auxiliary_formula(auxiliary))
+  auxiliary <- with_settings(auxiliary, source)
+  data <- regression_data(with_settings(formula, source), source, auxiliary_formula(auxiliary))
   found <- solve_normal(data, "chain", ridge)
   predictors <- seq_along(data$regression$names)
   response <- length(predictors) + 1L
@@ -87,9 +88,7 @@ auxiliary_formula <- function(auxiliary) {
 
 # The columns are the predictors, the response and then the auxiliary variables.
 regression_data <- function(formula, source, auxiliary) {
-  if (is.null(source[["rows"]])) {
-    bad_input("`mvn_lm()` needs the rows themselves. `collect()` the data first.")
-  }
+  require_columns(source, "`mvn_lm()`")
   helpers <- all.vars(auxiliary)
   named <- setdiff(all.vars(formula), ".")
   match_names(c(named, helpers), source$variables)

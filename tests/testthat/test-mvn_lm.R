@@ -45,3 +45,20 @@ test_that("what cannot be normal is refused", {
   expect_bad_input(mvn_lm(Ozone ~ Wind - 1, air), "intercept")
   expect_error(mvn_lm(a ~ b, two_files, "c"), "not identified", class = "closedform_no_mle")
 })
+
+test_that("settings come from the workspace, and variables from the data alone", {
+  degree <- 2
+  breaks <- c(0, 8, 12, 25)
+  fit <- mvn_lm(Ozone ~ poly(Temp, degree) + cut(Wind, breaks), airquality)
+  rm(degree, breaks)
+  reference <- lm(Ozone ~ poly(Temp, 2) + cut(Wind, c(0, 8, 12, 25)), airquality)
+  expect_equal(coef(fit), coef(reference))
+  expect_equal(predict(fit, airquality[1:4, ]), unname(predict(reference, airquality[1:4, ])))
+  power <- 2
+  expect_equal(
+    coef(mvn_mle(air, covariates = ~ I(Temp^power))), coef(mvn_mle(air, covariates = ~ I(Temp^2)))
+  )
+  elsewhere <- airquality$Wind
+  expect_bad_input(mvn_lm(Ozone ~ log(elsewhere), airquality), "`elsewhere`")
+  expect_bad_input(mvn_lm(Ozone ~ Temp + power, airquality), "`power`")
+})

@@ -7,7 +7,7 @@ use super::root::{pivots, sums_of_squares, Root};
 use super::Normal;
 use crate::data::{Moments, Sample};
 use crate::family::gaussian;
-use crate::fit::em::{self, Em, Maximum, Step};
+use crate::fit::em::{self, Control, Em, Maximum, Step};
 use crate::linalg::{Matrix, Vector};
 use crate::random::Seed;
 use crate::{sets, Error, Result, Runtime};
@@ -20,6 +20,8 @@ use rand_distr::StandardNormal;
 const NUDGES: [(usize, f64); 4] = [(0, 0.05), (0, -0.05), (1, 0.7), (1, -0.7)];
 /// Other maxima are looked for if an E-step takes less work than this.
 const CHEAP: f64 = 2e5;
+/// A run that comes within about this of a maximum, in standard deviations, ends there.
+const NEARBY: f64 = 1e-3;
 
 pub struct Summit {
     /// At the highest maximum found.
@@ -82,9 +84,10 @@ impl<'a> Climb<'a> {
         let mut failure = None;
         for &(direction, size) in &NUDGES[..if self.gaps.work < CHEAP { NUDGES.len() } else { 1 }] {
             let start = self.nudge(&start, direction, size, companions);
-            match em::maximize(self, self.flatten(&start), self.model.control, runtime) {
-                Ok(run) if run.converged || runs.is_empty() => runs.push(run),
-                Ok(_) => break,
+            match self.new_maximum(self.flatten(&start), &runs, runtime) {
+                Ok(None) => (),
+                Ok(Some(run)) if run.converged || runs.is_empty() => runs.push(run),
+                Ok(Some(_)) => break,
                 Err(Error::Interrupted) => return Err(Error::Interrupted),
                 Err(error) => failure = failure.or(Some(error)),
             }
@@ -118,6 +121,31 @@ impl<'a> Climb<'a> {
             converged: best.converged,
             rivals,
         })
+    }
+
+    /// Climbs from `start`, but gives up once that is plainly leading to a `known` maximum.
+    fn new_maximum(
+        &self,
+        start: Vec<f64>,
+        known: &[Maximum],
+        runtime: &Runtime,
+    ) -> Result<Option<Maximum>> {
+        let control = self.model.control;
+        if known.is_empty() {
+            return em::maximize(self, start, control, runtime).map(Some);
+        }
+        let rough = em::maximize(self, start, Control { tolerance: NEARBY, ..control }, runtime)?;
+        let is_near = |other: &Maximum| {
+            let mut pairs = other.parameters.iter().zip(&rough.parameters);
+            other.converged && pairs.all(|(a, b)| (a - b).abs() < 3.0 * NEARBY)
+        };
+        if !rough.converged {
+            return Ok(Some(rough));
+        } else if known.iter().any(is_near) {
+            return Ok(None);
+        }
+        let run = em::maximize(self, rough.parameters, control, runtime)?;
+        Ok(Some(Maximum { iterations: rough.iterations + run.iterations, ..run }))
     }
 
     /// A step towards the limit tells how fast the chain of data augmentation forgets its start.
