@@ -81,7 +81,7 @@ matrix_columns <- function(matrix) {
 apply_design <- function(design, source) {
   terms <- delete.response(design$terms)
   names <- names(design$prototypes)
-  match_names(names, names(source$columns) %||% source$variables, "`newdata`")
+  match_names(names, source$variables, "`newdata`")
   columns <- Map(conform_column, source_columns(source, names), names, design$prototypes)
   frame <- new_frame(columns, source$rows)
   in_formula({

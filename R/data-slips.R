@@ -84,7 +84,9 @@ check_whole_lines <- function(text, name) {
   }
 }
 
-missing_marks <- c(".", "?", "-", "na", "n/a", "#n/a", "nan", "null")
+missing_marks <- c(
+  ".", "?", "-", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"
+)
 
 # Whether any label needs a closer look. It looks at those of all the columns at once.
 any_suspect_labels <- function(labels) {
@@ -92,15 +94,35 @@ any_suspect_labels <- function(labels) {
   if (anyNA(labels) || !all(is_readable(labels))) {
     return(TRUE)
   }
-  folded <- fold_case(labels)
-  anyDuplicated.default(folded) > 0L || any(match(folded, missing_marks, 0L) > 0L) ||
-    !all(grepl("^\\w([^,]*\\w)?\\z", labels, perl = TRUE))
+  # Plain labels are ASCII with single spaces and no comma, and a letter or digit at each end.
+  plain <- "^(?!.*(  |,))[0-9A-Za-z]([ -~]*[0-9A-Za-z])?\\z"
+  if (!all(grepl(plain, labels, perl = TRUE, useBytes = TRUE))) {
+    return(TRUE)
+  }
+  folded <- tolower(labels)
+  anyDuplicated.default(folded) > 0L || !all(is.na(match(folded, missing_marks)))
 }
 
-# The labels without their surrounding spaces, and NA for those that stand for no value.
+# Unicode can write one letter in several ways. `...` goes to `utf8_normalize()`.
+normalize <- function(text, ...) {
+  wide <- grepl("[^ -~]", text, useBytes = TRUE) & is_readable(text)
+  if (any(wide)) {
+    wide[wide] <- utf8::utf8_valid(text[wide])
+    text[wide] <- utf8::utf8_normalize(text[wide], map_quote = FALSE, ...)
+  }
+  text
+}
+
+# Labels that are alike in this form are most likely one label, typed in two ways.
+fold_typing <- function(labels) {
+  labels <- normalize(labels, map_compat = TRUE, remove_ignorable = TRUE)
+  fold_case(gsub("\\s+", " ", sub("(?<=\\w)[.]$", "", labels, perl = TRUE), perl = TRUE))
+}
+
+# The labels in one form without surrounding spaces, and NA for those that stand for no value.
 bare_labels <- function(labels) {
   readable <- is_readable(labels)
-  bare <- replace(labels, readable, trim(labels[readable]))
+  bare <- replace(labels, readable, normalize(trim(labels[readable])))
   # `read.csv()` misses an NA that has a space before it.
   replace(bare, bare %in% "" | bare %in% "NA" & !labels %in% "NA", NA)
 }
@@ -131,12 +153,12 @@ check_labels <- function(labels, name) {
   if (length(levels) > 10L && have_decimal_commas(levels)) {
     refuse_numbers_as_text(levels, name)
   }
-  folded <- fold_case(levels)
+  folded <- fold_typing(levels)
   if (anyDuplicated(folded)) {
     bad_column(
-      name, "has levels that differ only by case: ",
+      name, "has levels that differ only by case, spacing, letter forms or a final stop: ",
       quote_values(levels[folded == folded[anyDuplicated(folded)]]),
-      ". Merge them with `tolower()`, or wrap it in `I()` if they are different."
+      ". Merge them, as `tolower()` does for case, or wrap it in `I()` if they are different."
     )
   }
   NULL

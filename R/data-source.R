@@ -22,7 +22,7 @@
 #' The family is never guessed.
 #' * Categories are factors, strings, logicals, dates, labelled columns, and whole numbers with few
 #'   values. Levels that do not occur have no parameters. Spaces around a level are dropped, and
-#'   one word in two encodings is one level.
+#'   one word in two encodings or two Unicode normal forms is one level.
 #' * Measurements are numbers, including `integer64`, labelled and `scale()` columns.
 #' * Missing are `NA`, `NaN`, an `NA` level, blank strings and the user-defined missing values of
 #'   labelled columns. Rows with nothing observed are not counted.
@@ -30,10 +30,11 @@
 #' @section Slips of reading a file:
 #' An empty last column with a made-up name, such as `X`, is dropped. These are errors:
 #' * numbers that were read as text, and a level `"."`;
-#' * levels that differ only by case, and a column that is blank but for one value;
+#' * levels that differ only by case, spacing, letter forms or a final stop;
+#' * a column that is blank but for one value;
 #' * a column of identifiers or row numbers, unless the model names it;
 #' * two columns with one name, and text that is not valid in its encoding;
-#' * a table that holds its own totals, as from [addmargins()].
+#' * totals, as from [addmargins()] or in a last row, and a heading that was read as a case.
 #'
 #' Wrap a column or a table in [I()] to have its values taken as they stand: for genotypes `Aa`
 #' and `aa`, say.
@@ -75,6 +76,7 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
     bad_input("`data` must be a data frame, a matrix or a table, not ", describe_class(data), ".")
   }
   source <- open_columns(.subset(data, seq_along(data)), weights, env, counts)
+  check_stray_rows(source)
   source$in_place <- inherits(data, "data.table")
   source$weights <- detach_column(source$weights, source)
   source

@@ -1,5 +1,4 @@
-# Columns and levels that came with the data and are no variables: identifiers, copies, counts and
-# totals.
+# Columns that came with the data and are no variables: identifiers, copies and counts.
 
 refuse_identifier <- function(name) {
   bad_column(
@@ -95,24 +94,6 @@ check_copies <- function(columns, unnamed) {
       bad_column(
         names(columns)[j], "is a second copy of ", format_names(names(columns)[firsts[j]]),
         ". Leave it out."
-      )
-    }
-  }
-}
-
-# The totals that `addmargins()` adds would count each case again.
-check_totals <- function(table, levels) {
-  words <- c("Sum", "Total")
-  if (all(is.na(match(words, unlist(levels, use.names = FALSE))))) {
-    return()
-  }
-  for (j in which(lengths(levels) > 2L)) {
-    sums <- as.vector(marginSums(array(table, lengths(levels)), j))
-    total <- levels[[j]] %in% words & sums > 0 & abs(2 * sums - sum(sums)) <= 1e-9 * sums
-    if (any(total)) {
-      bad_column(
-        names(levels)[j], "has a level ", quote_values(levels[[j]][total]), " that is the total ",
-        "of the others. Give the table without its margins, or wrap it in `I()`."
       )
     }
   }

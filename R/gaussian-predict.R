@@ -82,7 +82,7 @@ gaussian_rows <- function(fit, newdata) {
       lapply(seq_along(data$variables), numeric_column, data = data), data$variables
     ))
   }
-  source <- open_data(newdata, "gaussian", weights = 1)
+  source <- rows_source(as_rows(newdata))
   given <- if (!is.null(data[["design"]])) apply_design(data$design, source)
   if (is.null(given)) {
     require_some(fit$variables, source$variables)

@@ -107,7 +107,7 @@ predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "n
   check_level(level)
   columns <- check_fit(object)$data$columns
   if (!is.null(newdata)) {
-    source <- open_data(newdata, "gaussian", weights = 1)
+    source <- rows_source(as_rows(newdata))
     columns <- c(apply_design(object$data$regression, source), list(double(source$rows)))
   }
   guess <- predict_response(object, columns)

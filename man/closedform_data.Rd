@@ -38,7 +38,7 @@ The family is never guessed.
 \itemize{
 \item Categories are factors, strings, logicals, dates, labelled columns, and whole numbers with few
 values. Levels that do not occur have no parameters. Spaces around a level are dropped, and
-one word in two encodings is one level.
+one word in two encodings or two Unicode normal forms is one level.
 \item Measurements are numbers, including \code{integer64}, labelled and \code{scale()} columns.
 \item Missing are \code{NA}, \code{NaN}, an \code{NA} level, blank strings and the user-defined missing values of
 labelled columns. Rows with nothing observed are not counted.
@@ -50,10 +50,11 @@ labelled columns. Rows with nothing observed are not counted.
 An empty last column with a made-up name, such as \code{X}, is dropped. These are errors:
 \itemize{
 \item numbers that were read as text, and a level \code{"."};
-\item levels that differ only by case, and a column that is blank but for one value;
+\item levels that differ only by case, spacing, letter forms or a final stop;
+\item a column that is blank but for one value;
 \item a column of identifiers or row numbers, unless the model names it;
 \item two columns with one name, and text that is not valid in its encoding;
-\item a table that holds its own totals, as from \code{\link[=addmargins]{addmargins()}}.
+\item totals, as from \code{\link[=addmargins]{addmargins()}} or in a last row, and a heading that was read as a case.
 }
 
 Wrap a column or a table in \code{\link[=I]{I()}} to have its values taken as they stand: for genotypes \code{Aa}

@@ -170,3 +170,16 @@ test_that("ordinary data raise no alarm", {
     expect_equal(nobs(decomposable_mle(~., mlbench_data(name))), nrow(mlbench_data(name)))
   }
 })
+
+test_that("one word in two normal forms is one level, and other likenesses are errors", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  typed <- function(second) data.frame(side = rep(c("S\u00fcd Ost", second, "Nord"), 1:3))
+  fit <- decomposable_mle(~side, typed("Su\u0308d Ost"))
+  expect_equal(c(fitted(fit)), setNames(c(3, 3), c("Nord", "S\u00fcd Ost")))
+  expect_equal(predict(fit, typed("Su\u0308d Ost"), type = "logdensity"), rep(log(0.5), 6))
+  for (second in c("S\u00fcd Ost.", "S\u00fcd\tOst", "S\u00fcd  Ost", "\uff33\u00fcd Ost")) {
+    expect_bad_input(decomposable_mle(~side, typed(second)), c("`side`", "differ only by"))
+  }
+  expect_equal(decomposable_mle(~side, data.frame(side = c("A+", "A-", "1.5", "15")))$df, 3)
+  expect_bad_input(decomposable_mle(~dose, data.frame(dose = c("1", "2", "#DIV/0!"))), "#DIV/0!")
+})

@@ -9,7 +9,7 @@ use crate::family::categorical::log_likelihood;
 use crate::limits::GAP_CLIQUES;
 use crate::network::{CliqueTree, Posterior, Propagation, Site};
 use crate::sets::VarSet;
-use crate::{Result, Runtime};
+use crate::{memory, Result, Runtime};
 use rustc_hash::FxHashMap;
 
 const MOST_TASKS: usize = 8;
@@ -109,7 +109,11 @@ fn find_gaps(
                 if let Some((_, sum)) = found.get_mut(&sites) {
                     *sum += weight;
                 } else {
+                    // Each gap also has its vector, and its place in the map.
+                    let words = |gaps: usize, sites: usize| 8 * gaps + 2 * sites;
+                    let before = words(found.len(), stored);
                     stored += sites.len();
+                    memory::afford_growth::<u64>(before, words(found.len() + 1, stored))?;
                     GAP_CLIQUES.check(stored as f64, &[])?;
                     found.insert(sites.clone(), (found.len(), weight));
                 }
