@@ -52,7 +52,7 @@ bench: setup-bench
 	$(MAKE) bench-rows ROWS="$(ROWS)" IN_CONDA=yes
 	$(if $(ROWS),,$(MAKE) bench-rows ROWS=8)
 	$(if $(ROWS),,MALLOC_MMAP_THRESHOLD_=65536 MALLOC_TRIM_THRESHOLD_=0 \
-	  $(MAKE) bench-rows ROWS="memory memory-search")
+	  $(MAKE) bench-rows ROWS="memory memory-search tenfold")
 
 ifdef IN_CONDA
 bench-rows:

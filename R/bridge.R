@@ -61,6 +61,17 @@ warn <- function(kind, ..., variables = NULL) {
   warning(new_condition("warning", kind, paste0(...), variables))
 }
 
+# Lets through only the first warning of each kind, where many refits would give the same.
+each_warning_once <- function(code) {
+  seen <- character()
+  withCallingHandlers(code, closedform_warning = function(warning) {
+    if (class(warning)[1L] %in% seen) {
+      invokeRestart("muffleWarning")
+    }
+    seen <<- c(seen, class(warning)[1L])
+  })
+}
+
 bad_input <- function(..., variables = NULL) {
   abort("bad_input", ..., variables = variables)
 }

@@ -26,7 +26,8 @@ NULL
 #' @rdname closedform_categorical
 #' @export
 fitted.closedform_categorical <- function(object, ...) {
-  new_table(rust(wrap__fitted_table, check_fit(object), variables = object$variables), object$levels)
+  cells <- rust(wrap__fitted_table, check_fit(object), variables = object$variables)
+  new_table(cells, object$levels)
 }
 
 #' @rdname closedform_categorical

@@ -123,5 +123,6 @@ encode_rows <- function(fit, rows, ignored = NULL) {
 simulate.closedform_categorical <- function(object, nsim = 1, seed = NULL, ...) {
   check_fit(object)
   check_count(nsim, least = 0)
-  factor_frame(rust(wrap__simulate_table, object, nsim, with_seed(seed, draw_seed())), object$levels)
+  seed <- with_seed(seed, draw_seed())
+  factor_frame(rust(wrap__simulate_table, object, nsim, seed), object$levels)
 }

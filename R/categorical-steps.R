@@ -132,10 +132,10 @@ test_changes <- function(fit, terms, change, as_edge, adding, test, k) {
   if (length(pairs) && has_margin_formula(fit)) {
     tests[pairs, ] <- edge_tests(fit, terms[pairs], as_edge)
   }
-  for (i in which(is.na(tests[, 1L]))) {
+  each_warning_once(for (i in which(is.na(tests[, 1L]))) {
     other <- refit(fit, change(terms[[i]]))
     tests[i, ] <- if (adding) compare_nested(fit, other) else compare_nested(other, fit)
-  }
+  })
   gain <- (k * tests[, 3L] - tests[, 1L]) * (if (adding) 1 else -1)
   table <- data.frame(
     Df = c(NA, tests[, 2L]), AIC = AIC(fit, k = k) + c(0, gain), LRT = c(NA, tests[, 1L]),

@@ -90,6 +90,12 @@ new_numbers <- function(source, variables) {
   columns
 }
 
+# Makes some columns missing throughout.
+hide <- function(columns, names) {
+  columns[names] <- list(rep(NA_integer_, length(columns[[1L]])))
+  columns
+}
+
 require_some <- function(variables, columns) {
   if (all(is.na(match(variables, columns)))) {
     match_names(variables, columns, "`newdata`, which has none of the model's variables")

@@ -49,9 +49,9 @@ numeric_values <- function(column, name) {
   check_whole_lines(as.character(utils::head(column, 100L)), name)
   bad_column(
     name, "is not numeric, but of class `", setdiff(c(class(column), typeof(column)), "AsIs")[1L],
-    "`. Leave it out, or convert it with `as.numeric()`. Or model it as a factor: in the ",
-    "`covariates` of `mvn_mle()`, or with `family = \"categorical\"` or `\"mixed\"` in ",
-    "`decomposable_mle()`."
+    "`, with values such as ", quote_values(format(column[!is_blank(column)][1L])), ". Leave it ",
+    "out, or make numbers of it. Or model it as a factor: in the `covariates` of `mvn_mle()`, ",
+    "or with `family = \"categorical\"` or `\"mixed\"` in `decomposable_mle()`."
   )
 }
 

@@ -65,7 +65,9 @@ refuse_numbers_as_text <- function(column, name) {
     name, "holds numbers that were read as text",
     if (length(odd)) paste0(", because of values such as ", quote_values(utils::head(odd, 3L))),
     ". ",
-    if (any(grepl("[0-9],[0-9]", odd))) {
+    if (any(grepl("[0-9][,' ][0-9]{3}[.,][0-9]", odd))) {
+      "Take out the marks between thousands, as with `gsub()`, and convert it with `as.numeric()`."
+    } else if (any(grepl("[0-9],[0-9]", odd))) {
       "For a decimal comma, read the file with `read.csv2()` or `dec = \",\"`."
     } else if (length(odd)) {
       "If these mark missing values, give them as `na.strings` when you read the file."
@@ -85,7 +87,8 @@ check_whole_lines <- function(text, name) {
 }
 
 missing_marks <- c(
-  ".", "?", "-", "na", "n/a", "nan", "null", "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"
+  ".", "?", "-", "na", "n/a", "nan", "null",
+  "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"
 )
 
 # Whether any label needs a closer look. It looks at those of all the columns at once.

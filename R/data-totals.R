@@ -87,7 +87,7 @@ check_heading <- function(columns, rows) {
   for (row in 1:2) {
     is_alone <- function(x, among) sum(.subset(x, among) == .subset(x, row), na.rm = TRUE) == 1L
     repeats <- function(x) !is_alone(x, seq_len(min(rows, 200L))) || !is_alone(x, seq_len(rows))
-    if (rows >= 20L && is.na(Position(repeats, columns)) && are_few_levels(columns, rows)) {
+    if (rows >= 20L && is.na(Position(repeats, columns)) && is_beyond_chance(columns, rows)) {
       values <- vapply(columns, function(x) as.character(x[row]), "")
       bad_input(
         "Row ", row, " looks like a heading: no other row has its values, ", quote_values(values),
@@ -98,8 +98,11 @@ check_heading <- function(columns, rows) {
   }
 }
 
-# Whether a row would have these columns' values to itself only by a very rare chance.
-are_few_levels <- function(columns, rows) {
-  is_few <- function(x) !inherits(x, "AsIs") && length(unique(x)) <= rows / 4
-  rows^sum(vapply(columns, is_few, NA)) >= 1e5
+# Whether a case would be alone in these columns only by a very rare chance.
+is_beyond_chance <- function(columns, rows) {
+  is_telling <- function(x) {
+    among_numbers <- !looks_numeric(x[1L]) && looks_numeric(x)
+    !inherits(x, "AsIs") && (among_numbers || length(unique(x)) <= rows / 4)
+  }
+  rows^sum(vapply(columns, is_telling, NA)) >= 1e5
 }

@@ -52,11 +52,6 @@ predict.closedform_gaussian <- function(object, newdata = NULL, response = NULL,
   if (se.fit) result else result$fit
 }
 
-hide <- function(columns, names) {
-  columns[names] <- list(rep(NA_integer_, length(columns[[1L]])))
-  columns
-}
-
 # The log density of each row, or the columns `fit` and `se.fit` with their gaps filled.
 conditional_normal <- function(joint, columns, densities = FALSE) {
   found <- rust(

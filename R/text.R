@@ -43,7 +43,7 @@ format_set <- function(names) paste0("{", format_members(names, 30L), "}")
 
 format_cycle <- function(names) paste(c(shorten(names, 30L), names[1L]), collapse = " - ")
 
-# Text such as "a=1, b=2" for each cell of a table with these `levels`, naming the variables `shown`.
+# Text such as "a=1, b=2" for each cell of a table with these `levels`, over those `shown`.
 format_cells <- function(levels, shown = names(levels)) {
   codes <- arrayInd(seq_len(prod(lengths(levels))), lengths(levels))
   label <- function(j) paste0(names(levels)[j], "=", levels[[j]])[codes[, j]]

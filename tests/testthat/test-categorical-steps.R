@@ -56,3 +56,12 @@ test_that("incomplete rows are refitted, and bad scopes are named", {
   expect_bad_input(add1(fit, ~ V1:V3), "`V3`")
   expect_bad_input(add1(fit, k = -1), "`k`")
 })
+
+test_that("refits that share a warning give it once", {
+  set.seed(1)
+  cases <- sticky_chain(200, 5, levels = 2L)
+  cases$V1[1:100] <- NA
+  cases$V2[101:200] <- NA
+  fit <- suppressWarnings(decomposable_mle(~ V1 * V2 + V3 * V4 + V4 * V5, cases))
+  expect_length(capture_warnings(drop1(fit)), 1)
+})

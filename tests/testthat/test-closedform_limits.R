@@ -82,3 +82,42 @@ test_that("a result with too many values is refused", {
   )
   expect_too_large(mvn_mle(matrix(rnorm(3 * 30000), 3), ridge = 1), "limit is 400,000,000")
 })
+
+test_that("each other limit refuses within a cap on memory", {
+  skip_on_cran()
+  skip_on_os(c("windows", "mac", "solaris"))
+  messages <- in_new_process(kilobytes = 2e6, {
+    set.seed(1)
+    codes <- function(rows, size, levels = 2) {
+      as.data.frame(lapply(as.data.frame(matrix(sample(levels, rows * size, TRUE), rows)), factor))
+    }
+    numbers <- function(rows, size) as.data.frame(matrix(rnorm(rows * size), rows))
+    chain <- Map(c, paste0("V", 1:22), c(paste0("V", 2:22), "y"))
+    mixed <- decomposable_mle(chain, cbind(codes(500, 22), y = rnorm(500)), "mixed")
+    holed <- numbers(2000, 170)
+    holed[matrix(runif(2000 * 170) < 0.02, 2000)] <- NA
+    requests <- expression(
+      decomposable_mle(lapply(1:30, `+`, 0:24), codes(100, 54)),
+      hierarchical_mle(~., codes(20, 27), structural_zeros = codes(1, 27)),
+      coef(decomposable_mle(~ .^., codes(100, 23))),
+      coef(decomposable_mle(~ .^., codes(1e5, 2, 2500))),
+      vcov(decomposable_mle(~ .^., codes(1e5, 2, 80))),
+      add1(decomposable_mle(~., codes(20, 500))),
+      plot(decomposable_mle(~., codes(500, 3, 20)), vars = 1:3),
+      independence_test(Titanic * 1e7, 1, 2, method = "monte-carlo"),
+      tidy(mvn_mle(numbers(500, 260)), type = "cor"),
+      vcov(mvn_mle(holed)),
+      predict(mixed, data.frame(y = 1), "V1"),
+      impute_missing(mvn_mle(airquality[1:4]), 1e6)
+    )
+    outcome <- function(request) tryCatch(eval(request), closedform_too_large = conditionMessage)
+    vapply(requests, outcome, "")
+  })
+  expected <- c(
+    "tables are too large together", "structural zeros", "too many terms", "too many coefficients",
+    "covariance matrix", "too many changes", "mosaic", "stratum", "too many standard errors",
+    "information matrix", "lacks too many", "not enough memory"
+  )
+  expect_length(messages, length(expected))
+  Map(expect_match, messages, expected)
+})

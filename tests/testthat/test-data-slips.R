@@ -171,6 +171,11 @@ test_that("ordinary data raise no alarm", {
   }
 })
 
+test_that("marks between thousands are not taken for a decimal comma", {
+  costs <- data.frame(cost = c("2,716.10", "950.25", "1,272.11"), days = c(4, 1, 2))
+  expect_bad_input(mvn_mle(costs), c("`cost`", "between thousands"))
+})
+
 test_that("one word in two normal forms is one level, and other likenesses are errors", {
   skip_if_not(l10n_info()[["UTF-8"]])
   typed <- function(second) data.frame(side = rep(c("S\u00fcd Ost", second, "Nord"), 1:3))

@@ -26,6 +26,7 @@ test_that("a line of names that was read as a case is refused", {
   expect_bad_input(decomposable_search(titled), c("Row 1", "\"sex\"", "skip"))
   headless <- reread(clinic(), header = FALSE, stringsAsFactors = TRUE)
   expect_bad_input(decomposable_mle(~., headless), "heading")
+  expect_bad_input(mvn_mle(reread(air, function(lines) c("New York,,,", lines))), "heading")
   rare <- clinic()
   rare$sex <- replace(as.character(rare$sex), 1, "other")
   expect_equal(nobs(decomposable_mle(~., rare)), 240)

@@ -134,6 +134,13 @@ pub fn require(holds: bool, fault: &'static str) -> Result<()> {
     holds.then_some(()).ok_or(Error::Malformed(fault))
 }
 
+/// Fails, naming the variables, if any of their sums of squares is not finite.
+pub fn require_finite(squares: impl IntoIterator<Item = (usize, f64)>) -> Result<()> {
+    let infinite = squares.into_iter().filter(|(_, square)| !square.is_finite());
+    let variables = crate::sets::collect(infinite.map(|(variable, _)| variable));
+    variables.is_empty().then_some(()).ok_or(Error::Infinite { variables })
+}
+
 struct Shown<'a>(&'static str, &'a [usize]);
 
 impl fmt::Display for Shown<'_> {

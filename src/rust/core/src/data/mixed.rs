@@ -2,12 +2,13 @@
 
 use super::counts::locate;
 use super::{Cases, Column, Factor, Numeric, Shape, Table};
+use crate::error::require_finite;
 use crate::limits::TABLE_CELLS;
 use crate::linalg::lanes::padded;
 use crate::linalg::{add_cross_products, Matrix};
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::{memory, Error, Result, Runtime};
+use crate::{memory, Result, Runtime};
 use std::ops::Range;
 
 const CHUNK_ROWS: usize = 2048;
@@ -155,13 +156,7 @@ impl CellMoments {
                 add_cross_products(&buffer, &mut within);
             })?;
         }
-        let variables: VarSet = (0..numbers.len())
-            .filter(|&j| !within[(j, j)].is_finite())
-            .map(|j| continuous[j])
-            .collect();
-        if !variables.is_empty() {
-            return Err(Error::Infinite { variables });
-        }
+        require_finite(continuous.iter().enumerate().map(|(j, &v)| (v, within[(j, j)])))?;
         for (j, (mut column, origin)) in means.column_iter_mut().zip(&origin).enumerate() {
             // What is left of a variable that is constant within each cell is rounding.
             let between: f64 = column

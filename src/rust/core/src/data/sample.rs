@@ -3,11 +3,12 @@
 use super::columns::or_zero;
 use super::patterns::RowGroups;
 use super::{Cases, Moments, Numeric, Patterns};
+use crate::error::require_finite;
 use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::Matrix;
 use crate::runtime::pieces;
 use crate::sets::VarSet;
-use crate::{block, memory, Block, Error, Result, Runtime};
+use crate::{block, memory, Block, Result, Runtime};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -193,14 +194,12 @@ impl<'a> Sample<'a> {
     }
 }
 
-/// Fails, naming the variables, if any sum of squares is not finite.
 fn check_finite(moments: &[Moments]) -> Result<()> {
-    let infinite = |m: &Moments| -> VarSet {
-        let squares = m.variables.iter().zip(1..);
-        squares.filter(|&(_, i)| !m.products[(i, i)].is_finite()).map(|(&v, _)| v).collect()
-    };
-    let variables = crate::sets::collect(moments.iter().flat_map(infinite));
-    variables.is_empty().then_some(()).ok_or(Error::Infinite { variables })
+    require_finite(
+        moments
+            .iter()
+            .flat_map(|m| m.variables.iter().zip(1..).map(move |(&v, i)| (v, m.products[(i, i)]))),
+    )
 }
 
 /// The size of the moments of sets of these sizes, unless it is too great.

@@ -5,6 +5,7 @@ use crate::data::counts::add_rows;
 use crate::data::level_bits::{self, LevelBits};
 use crate::data::mixed::{CellMoments, Variable};
 use crate::data::{Cases, Codes, Factor, Moments, Shape, Table};
+use crate::error::require_finite;
 use crate::family::gaussian;
 use crate::family::mixed::within_cells;
 use crate::limits::MATRIX_ENTRIES;
@@ -277,9 +278,6 @@ fn scatter(cases: &Cases<Variable>, continuous: &[usize], runtime: &Runtime) -> 
         });
     };
     let scatter = cross_products(cases.rows, continuous.len(), centred, runtime)?;
-    let variables: VarSet = (0..continuous.len())
-        .filter(|&j| !scatter[(j, j)].is_finite())
-        .map(|j| continuous[j])
-        .collect();
-    variables.is_empty().then_some(scatter).ok_or(Error::Infinite { variables })
+    require_finite(continuous.iter().enumerate().map(|(j, &v)| (v, scatter[(j, j)])))?;
+    Ok(scatter)
 }

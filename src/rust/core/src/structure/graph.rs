@@ -5,6 +5,7 @@ use crate::memory;
 use crate::sets::{self, VarSet};
 use crate::Result;
 use petgraph::csr::Csr;
+use petgraph::visit::{Dfs, NodeFiltered};
 use petgraph::Directed;
 
 /// Each edge is stored in both directions, so that neighbours are a sorted slice.
@@ -67,22 +68,13 @@ impl Graph {
 
     /// The connected components that are left when the variables marked `removed` are taken out.
     pub fn components(&self, removed: &[bool]) -> Vec<VarSet> {
-        let mut visited = removed.to_vec();
-        let mut components: Vec<VarSet> = Vec::new();
-        for start in 0..self.size() {
-            if std::mem::replace(&mut visited[start], true) {
-                continue;
-            }
-            let mut members = vec![start];
-            let mut next = 0;
-            while let Some(&from) = members.get(next) {
-                let reached = self.neighbours(from).iter();
-                members.extend(reached.filter(|&&to| !std::mem::replace(&mut visited[to], true)));
-                next += 1;
-            }
-            components.push(sets::collect(members));
-        }
-        components
+        let mut search = Dfs::empty(&self.0);
+        search.discovered.extend((0..self.size()).filter(|&v| removed[v]));
+        let component = |start: usize| {
+            search.move_to(start);
+            sets::collect(std::iter::from_fn(|| search.next(&self.0)))
+        };
+        (0..self.size()).map(component).filter(|members| !members.is_empty()).collect()
     }
 
     /// The connected components that are left when `set` is taken out.
@@ -105,7 +97,6 @@ impl Graph {
         to: usize,
         passable: impl Fn(usize) -> bool,
     ) -> Option<Vec<usize>> {
-        use petgraph::visit::NodeFiltered;
         let open = NodeFiltered::from_fn(&self.0, |v| v == from || v == to || passable(v));
         petgraph::algo::astar(&open, from, |v| v == to, |_| 1_usize, |_| 0).map(|(_, path)| path)
     }

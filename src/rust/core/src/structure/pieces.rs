@@ -4,9 +4,8 @@
 //! separator is one of any minimal triangulation (Leimer 1993), so the pieces are the parts into
 //! which its junction tree falls when those edges are cut.
 
-use super::class::maximal_terms;
+use super::class::{maximal_terms, GeneratorIndex};
 use super::cover::chordal_cover;
-use super::graph::holders;
 use super::{GeneratingClass, Graph, JunctionTree};
 use crate::sets::{self, VarSet};
 use crate::{Block, Result, Runtime};
@@ -59,16 +58,12 @@ impl Split {
 }
 
 fn cut(class: &GeneratingClass, tree: &JunctionTree) -> Vec<Piece> {
-    let holders = holders(class.size, &class.generators);
-    let is_in_generator = |set: &[usize]| {
-        let rarest = set.iter().map(|&v| &holders[v]).min_by_key(|holders| holders.len());
-        rarest.is_none_or(|some| some.iter().any(|&g| sets::is_subset(set, &class.generators[g])))
-    };
+    let generators = GeneratorIndex::new(class);
     let mut pieces: Vec<Piece> = Vec::new();
     let (mut piece_at, mut piece_of): (Vec<usize>, _) = (Vec::new(), vec![0; class.size]);
     for (place, (block, attachment)) in tree.blocks.iter().zip(&tree.attachments).enumerate() {
         let above = attachment.map(|at| piece_at[at]);
-        let number = above.filter(|_| !is_in_generator(&block.parents)).unwrap_or(pieces.len());
+        let number = above.filter(|_| !generators.holds(&block.parents)).unwrap_or(pieces.len());
         if number == pieces.len() {
             above.inspect(|&above| pieces[above].generators.push(block.parents.clone()));
             pieces.push(Piece {
