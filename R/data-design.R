@@ -101,7 +101,7 @@ conform_column <- function(column, name, prototype) {
   if (is.numeric(prototype)) {
     return(plain_numbers(column, name))
   }
-  if (all(is_blank(column))) prototype[rep(NA_integer_, length(column))] else column
+  if (is_all_blank(column)) prototype[rep(NA_integer_, length(column))] else column
 }
 
 # Numeric data with the columns of the covariates' design first.

@@ -40,7 +40,7 @@ numeric_values <- function(column, name) {
   if (is.numeric(column)) {
     return(column)
   }
-  if (all(is_blank(column))) {
+  if (is_all_blank(column)) {
     return(rep(NA_real_, length(column)))
   }
   if (looks_numeric(column)) {

@@ -22,6 +22,9 @@ is_blank <- function(x) {
   if (is.atomic(x)) is.na(x) else logical(length(x))
 }
 
+# The first rows settle it for nearly every column.
+is_all_blank <- function(x) all(is_blank(x[seq_len(min(length(x), 50L))])) && all(is_blank(x))
+
 are_empty_rows <- function(columns, rows) {
   Reduce(`&`, lapply(columns, function(column) is_blank(column[rows])))
 }
@@ -33,7 +36,7 @@ drop_empty_tail <- function(columns) {
   is_empty <- function(j) {
     (is.logical(columns[[j]]) || is.character(columns[[j]])) &&
       grepl("^(|X|X[.][0-9]+|[XV][0-9]+|[.]{3}[0-9]+)$", names[j], useBytes = TRUE) &&
-      all(is_blank(columns[[j]]))
+      is_all_blank(columns[[j]])
   }
   last <- length(columns)
   while (last > 1L && is_empty(last)) {

@@ -60,11 +60,13 @@ conditional_normal <- function(joint, columns, densities = FALSE) {
   if (densities) {
     return(found$logdensity)
   }
-  gaps <- lapply(columns, function(column) which(is.na(column)))
+  holed <- vapply(columns, anyNA, NA)
+  gaps <- lapply(columns[holed], function(column) which(is.na(column)))
   fill <- function(columns, values) {
-    Map(replace, columns, gaps, split_by_lengths(values, lengths(gaps)))
+    columns[holed] <- Map(replace, columns[holed], gaps, split_by_lengths(values, lengths(gaps)))
+    columns
   }
-  zeros <- lapply(columns, function(column) double(length(column)))
+  zeros <- replace(columns, TRUE, list(double(length(columns[[1L]]))))
   list(fit = fill(columns, found$mean), se.fit = fill(zeros, found$se))
 }
 
