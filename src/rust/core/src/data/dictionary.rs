@@ -6,7 +6,7 @@ use std::collections::hash_map::Entry;
 use std::ops::BitOrAssign;
 
 /// Keys that stay in the nearest cache while each known one is sought among them.
-const BLOCK: usize = 1024;
+const BLOCK: usize = 256;
 /// Most columns have a handful of values, which are compared faster than they are hashed.
 const FEW_KEYS: usize = 12;
 

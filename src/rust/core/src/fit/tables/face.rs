@@ -10,17 +10,12 @@
 //! cells with data, and the search is repeated on the rest.
 
 use super::design::Design;
-use super::echelon::{dot, Echelon, SparseRow};
+use super::echelon::{Echelon, SparseRow};
 use super::null_space::NullSpace;
+use super::shortfall::{least_shortfall, CLEAR};
 use crate::data::Table;
 use crate::limits::DESIGN_ENTRIES;
-use crate::linalg::{Cholesky, Matrix, Vector};
 use crate::{sets, Result, Runtime};
-
-const MOST_NEWTON_STEPS: usize = 200;
-const CHUNK_ROWS: usize = 256;
-/// A value or a shortfall larger than this, against the aim of 1, is no rounding error.
-const CLEAR: f64 = 1e-3;
 
 /// What is known of where the data lie.
 pub enum Occupied<'a> {
@@ -87,68 +82,4 @@ fn zero_mean(design: &Design, margins: &[Table]) -> Echelon {
     let mut equations = design.no_equations();
     equations.add(&means, 0.0);
     equations
-}
-
-/// The rows' values at a point of `space` where all are positive, or else where the sum of squares
-/// of their shortfalls from 1 is least. Newton's method ends in finitely many steps on this
-/// function (Mangasarian 2002).
-fn least_shortfall(
-    space: &NullSpace,
-    rows: &[SparseRow],
-    runtime: &Runtime,
-) -> Result<Option<Vec<f64>>> {
-    let mut values = vec![0.0; rows.len()];
-    for _ in 0..MOST_NEWTON_STEPS {
-        let Some(direction) = newton_direction(space, rows, &values, runtime)? else { break };
-        let slopes: Vec<f64> = rows.iter().map(|row| dot(row, &direction)).collect();
-        let settled =
-            values.iter().zip(&slopes).all(|(&value, slope)| value >= 1.0 || slope.abs() < 1e-7);
-        if settled {
-            return Ok(Some(values));
-        }
-        let length = best_length(&values, &slopes);
-        values.iter_mut().zip(&slopes).for_each(|(value, slope)| *value += length * slope);
-        if values.iter().all(|&value| value > CLEAR) {
-            return Ok(Some(values));
-        }
-    }
-    Ok(None)
-}
-
-fn newton_direction(
-    space: &NullSpace,
-    rows: &[SparseRow],
-    values: &[f64],
-    runtime: &Runtime,
-) -> Result<Option<Vec<f64>>> {
-    let side = space.dimension;
-    let short: Vec<usize> = (0..rows.len()).filter(|&i| values[i] < 1.0).collect();
-    let (mut gram, mut pull) = (Matrix::zeros(side, side), Matrix::zeros(side, 1));
-    for chunk in short.chunks(CHUNK_ROWS) {
-        runtime.check()?;
-        let reduced = chunk.iter().flat_map(|&i| space.reduce(&rows[i]));
-        let reduced = Matrix::from_iterator(side, chunk.len(), reduced);
-        gram.gemm(1.0, &reduced, &reduced.transpose(), 1.0);
-        pull +=
-            reduced * Vector::from_iterator(chunk.len(), chunk.iter().map(|&i| 1.0 - values[i]));
-    }
-    // Few rows may be short, so the matrix is often singular.
-    gram.set_diagonal(&gram.diagonal().map(|entry| entry + 1e-10 * (entry + 1.0)));
-    let factor = Cholesky::relative(gram, 0.0, runtime)?.ok();
-    Ok(factor.map(|factor| space.expand(factor.solve(pull).as_slice())))
-}
-
-/// The least of the sum of squares along a line, by bisection on its slope.
-fn best_length(values: &[f64], slopes: &[f64]) -> f64 {
-    let descends = |length: f64| {
-        let terms = values.iter().zip(slopes);
-        terms.map(|(value, slope)| (1.0 - value - length * slope).max(0.0) * slope).sum::<f64>()
-            > 0.0
-    };
-    let (mut low, mut high) = (0.0, 2.0);
-    for _ in 0..36 {
-        let middle = (low + high) / 2.0;
-        *(if descends(middle) { &mut low } else { &mut high }) = middle;
-    }
-    high
 }

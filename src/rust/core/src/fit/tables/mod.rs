@@ -15,6 +15,7 @@ pub mod missing;
 pub mod null_space;
 pub mod piece;
 pub mod scaling;
+mod shortfall;
 pub mod terms;
 
 pub use decomposable::fit_decomposable;

@@ -27,6 +27,11 @@ impl NullSpace {
         Ok(Self { basis, dimension: free.len() })
     }
 
+    /// The length of a solution.
+    pub fn columns(&self) -> usize {
+        self.basis.len()
+    }
+
     /// A row's products with the vectors of the basis.
     pub fn reduce(&self, row: &[(usize, f64)]) -> Vec<f64> {
         let mut dense = vec![0.0; self.dimension];
