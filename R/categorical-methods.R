@@ -16,6 +16,8 @@
 #' @seealso [probability()], [predict()][categorical_predictions],
 #'   [coef()][categorical_coefficients], [residuals()][categorical_residuals] and
 #'   [drop1()][categorical_steps].
+#' @references Fienberg, S. E. and Rinaldo, A. (2012). Maximum likelihood estimation in log-linear
+#'   models. *Annals of Statistics*, 40, 996--1023.
 #' @name closedform_categorical
 #' @examples
 #' fit <- decomposable_mle(~ Hair * Eye + Sex, HairEyeColor)

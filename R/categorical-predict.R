@@ -36,6 +36,8 @@ NULL
 predict.closedform_categorical <- function(object, newdata = NULL, response = NULL,
                                            type = c("prob", "class", "logdensity"), ...) {
   type <- match_choice(type, c("prob", "class", "logdensity"))
+  check_no_data(...)
+  check_quoted(response)
   rows <- if (is.null(newdata)) own_rows(check_fit(object)) else as_rows(newdata)
   if (type == "logdensity") {
     return(log_densities(check_fit(object), rows, response))
@@ -66,10 +68,15 @@ log_densities <- function(fit, rows, response) {
   }
   given <- density(fit$variables[response_position(fit, response, names(rows))])
   match_names(response, names(rows), "`newdata`")
+  conditional_density(density(NULL), given)
+}
+
+# From the log densities of whole rows, and of what is `given` in them.
+conditional_density <- function(whole, given) {
   if (any(given == -Inf)) {
     warn_impossible(which(given == -Inf))
   }
-  replace(density(NULL) - given, given == -Inf, NA)
+  replace(whole - given, given == -Inf, NA)
 }
 
 warn_impossible <- function(rows) {

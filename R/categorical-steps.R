@@ -55,6 +55,15 @@ add1.closedform_categorical <- function(object, scope = NULL, test = "Chisq", k 
   test_changes(object, terms, with, as_edge, adding = TRUE, test, k)
 }
 
+# `step()` asks for these first.
+#' @export
+terms.closedform_fit <- function(x, ...) {
+  bad_input(
+    "This fit has no `terms()`, so `step()` cannot change it. Search with ",
+    "`decomposable_search()`, or take single steps with `drop1()`, `add1()` and `update()`."
+  )
+}
+
 scope_terms <- function(scope, model) {
   terms <- if (is.character(scope) && !any(grepl("[[~]", scope))) {
     strsplit(scope, "[:*]")

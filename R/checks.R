@@ -44,7 +44,9 @@ match_names <- function(wanted, known, where = "the data", what = "variable") {
     nearest <- nearest_name(as.character(unknown[1L]), as.character(known))
     bad_input(
       "There is no ", what, " ", format_names(unknown, "or"), " in ", where, ". ",
-      if (length(nearest)) {
+      if (what == "variable" && identical(unknown, "Freq")) {
+        "A column `Freq` is taken for the counts, unless you pass `weights = 1`."
+      } else if (length(nearest)) {
         paste0("Did you mean ", format_names(nearest), "?")
       } else if (length(known)) {
         paste0("Choose from ", format_names(known), ".")

@@ -1,10 +1,17 @@
 # Columns that enter a model through a formula, as covariates or as predictors.
 
-# A data frame of the columns `names`, in which every category is a clean factor or a logical.
-design_frame <- function(source, names) {
+# A data frame of the columns `names`, in which every category is a clean factor or a logical. But
+# those from which a formula has something `computed` keep their numbers or their text, which
+# is `unchecked` until the result is known.
+design_frame <- function(source, names, computed = NULL) {
   check_selection(source, if (length(names)) names else source$variables[1L])
   columns <- source_columns(source, names)
-  categorical <- are_categories(columns)
+  raw <- names %in% computed
+  unchecked <- names[raw & !vapply(columns, inherits, NA, "AsIs")]
+  text <- raw & vapply(columns, function(x) is.character(x) || is.factor(x), NA)
+  columns[text] <- lapply(columns[text], plain_text)
+  categorical <- !raw
+  categorical[!raw] <- are_categories(columns[!raw])
   coded <- encode_categories(columns[categorical])
   as_factor <- function(codes, levels, column) {
     if (is.factor(column) && identical(levels, levels(column))) {
@@ -15,7 +22,21 @@ design_frame <- function(source, names) {
   columns[categorical] <- Map(as_factor, code_columns(coded), coded$levels, columns[categorical])
   numeric <- vapply(columns, is.numeric, NA)
   columns[numeric] <- Map(plain_numbers, columns[numeric], names[numeric])
-  new_frame(columns, source$rows)
+  `attr<-`(new_frame(columns, source$rows), "unchecked", unchecked)
+}
+
+# Text or a factor, without blanks and surrounding spaces.
+plain_text <- function(column) {
+  if (inherits(column, "AsIs")) {
+    return(column)
+  }
+  if (is.factor(column)) {
+    labels <- bare_labels(levels(column))
+    return(if (identical(labels, levels(column))) column else `levels<-`(column, labels))
+  }
+  text <- blank_user_missing(as.vector(unclass(column)), column)
+  distinct <- unique(text)
+  bare_labels(distinct)[match(text, distinct)]
 }
 
 # The `columns` of the model matrix but its intercept, the `response`, and the `design` from which
@@ -25,7 +46,6 @@ build_design <- function(formula, frame, weights = NULL) {
     expanded_terms(formula[[length(formula)]], length(frame)), most_operands,
     "The formula is too large", "terms", "Use fewer interactions."
   )
-  formula <- portable_formula(formula)
   # A variable that the formula takes away is then needed neither here nor in new data.
   if ("-" %in% all.names(formula)) {
     formula <- in_formula(formula(terms(formula, data = frame, simplify = TRUE)))
@@ -39,24 +59,36 @@ build_design <- function(formula, frame, weights = NULL) {
   }
   model <- in_formula(model.frame(terms, frame, na.action = na.pass, drop.unused.levels = TRUE))
   terms <- attr(model, "terms")
-  for (name in names(model)[vapply(model, is.factor, NA)]) {
-    counted <- model[[name]][if (is.null(weights)) TRUE else weights > 0]
-    if (!all(tabulate(counted, nlevels(counted)) > 0L)) {
-      model[[name]] <- factor(model[[name]], levels(droplevels(counted)))
-    }
-    if (nlevels(model[[name]]) < 2L) {
-      bad_column(name, "has only one level, so it can have no effect. Leave it out.")
-    }
+  for (j in which(vapply(model, function(x) is.factor(x) || is.character(x), NA))) {
+    unchecked <- any(all.vars(attr(terms, "variables")[[j + 1L]]) %in% attr(frame, "unchecked"))
+    model[[j]] <- counted_factor(model[[j]], names(model)[j], weights, unchecked)
   }
   check_design_size(terms, model)
   matrix <- in_formula(model.matrix(terms, model))
   design <- list(
     terms = terms, xlevels = .getXlevels(terms, model), contrasts = attr(matrix, "contrasts"),
     names = colnames(matrix)[-1L], assign = attr(matrix, "assign")[-1L],
-    prototypes = lapply(frame[all.vars(delete.response(terms))], `[`, 0L)
+    prototypes = lapply(frame[intersect(all.vars(delete.response(terms)), names(frame))], `[`, 0L)
   )
   response <- if (attr(terms, "response") > 0L) model[[1L]]
   list(columns = matrix_columns(matrix), response = response, design = design)
+}
+
+# A category of the model, with the levels that have cases.
+counted_factor <- function(values, name, weights, unchecked) {
+  strict <- unchecked && !inherits(values, "AsIs")
+  values <- as.factor(values)
+  if (strict && any_suspect_labels(levels(values))) {
+    check_labels(levels(values), name)
+  }
+  counted <- values[if (is.null(weights)) TRUE else weights > 0]
+  if (!all(tabulate(counted, nlevels(counted)) > 0L)) {
+    values <- factor(values, levels(droplevels(counted)))
+  }
+  if (nlevels(values) < 2L) {
+    bad_column(name, "has only one level, so it can have no effect. Leave it out.")
+  }
+  values
 }
 
 check_design_size <- function(terms, model) {
@@ -101,7 +133,15 @@ conform_column <- function(column, name, prototype) {
   if (is.numeric(prototype)) {
     return(plain_numbers(column, name))
   }
-  if (is_all_blank(column)) prototype[rep(NA_integer_, length(column))] else column
+  if (is_all_blank(column)) {
+    return(prototype[rep(NA_integer_, length(column))])
+  }
+  as_it_stands <- !is.character(prototype) || inherits(prototype, "AsIs")
+  if (as_it_stands) column else as.character(plain_text(column))
+}
+
+incomplete_rows <- function(columns) {
+  which(Reduce(`|`, lapply(Filter(anyNA, columns), is.na), FALSE))
 }
 
 # Numeric data with the columns of the covariates' design first.
@@ -110,9 +150,9 @@ covariate_data <- function(source, responses, named, covariates) UseMethod("cova
 #' @export
 covariate_data.default <- function(source, responses, named, covariates) {
   data <- numeric_data(source, responses, named)
-  frame <- design_frame(source, all.vars(covariates))
+  frame <- design_frame(source, formula_columns(covariates), computed_columns(covariates))
   built <- build_design(covariates, frame, data$weights)
-  incomplete <- which(Reduce(`|`, lapply(built$columns, is.na), FALSE))
+  incomplete <- incomplete_rows(built$columns)
   if (length(incomplete)) {
     # A row that has no response loses nothing by being left out.
     data$weights <- data$weights %||% rep(1, source$rows)

@@ -1,42 +1,62 @@
 # Formulas that R itself evaluates: those of a regression, and of covariates.
 
-# Writes into the formula each setting that its functions take from the workspace, as the `k` of
-# `poly(x, k)`. Whatever could be a column must be in the data.
-with_settings <- function(formula, source) {
-  if (!inherits(formula, "formula")) {
-    return(formula)
-  }
-  names <- without(all.vars(formula), c(".", source$variables))
-  values <- sapply(names, get0, environment(formula) %||% globalenv(), simplify = FALSE)
-  sizes <- without(1:100, source[["rows"]])
-  values <- Filter(function(value) is.atomic(value) && length(value) %in% sizes, values)
-  for (side in if (length(values)) seq_along(formula)[-1L]) {
-    formula[[side]] <- fill_settings(formula[[side]], values)
-  }
-  formula
-}
-
-fill_settings <- function(expr, values) {
-  if (!operator_of(expr) %in% c("+", "-", "*", ":", "/", "^", "(", "%in%")) {
-    return(if (is.call(expr)) do.call(substitute, list(expr, values)) else expr)
-  }
-  as.call(c(expr[[1L]], lapply(as.list(expr)[-1L], fill_settings, values)))
-}
-
-# The formula with only the functions that it calls, so that a saved fit holds no workspace.
-portable_formula <- function(formula) {
-  if (is.null(formula)) {
-    return(NULL)
-  }
+# The formula with only the functions and the settings that it uses, such as the `k` of
+# `poly(x, k)`, so that a saved fit holds no workspace. Whatever could be a column must be in the
+# data.
+portable_formula <- function(formula, source) {
   home <- environment(formula) %||% globalenv()
-  functions <- sapply(unique(all.names(formula)), get0, home, "function", simplify = FALSE)
+  used <- formula_names(formula)
+  functions <- sapply(without(unique(all.names(formula)), used), get0, home, "function",
+    simplify = FALSE
+  )
   is_own <- function(f) {
     !is.null(environment(f)) && !environmentName(environment(f)) %in% c("base", "stats")
   }
-  called <- !names(functions) %in% all.vars(formula)
-  own <- Filter(function(f) is.function(f) && is_own(f), functions[called])
+  terms <- formula_parts(formula)
+  outside <- without(used, c(source$variables, as.character(Filter(is.name, terms))))
+  is_setting <- function(value) {
+    !is.null(value) && NROW(value) <= 100L && !identical(NROW(value), source[["rows"]])
+  }
+  own <- c(
+    Filter(function(f) is.function(f) && is_own(f), functions),
+    Filter(is_setting, sapply(outside, get0, home, simplify = FALSE))
+  )
   environment(formula) <- if (length(own)) list2env(own, parent = globalenv()) else globalenv()
   formula
+}
+
+# As `all.vars()`, but what follows a `$` or stands around a `::` is no variable.
+formula_names <- function(expr) {
+  if (!any(all.names(expr) %in% c("$", "::"))) {
+    return(all.vars(expr))
+  }
+  inner <- switch(operator_of(expr), "$" = list(expr[[2L]]), "::" = list(), as.list(expr)[-1L])
+  unique(as.character(unlist(lapply(inner, formula_names))))
+}
+
+# The columns of the data that a portable formula reads.
+formula_columns <- function(formula) {
+  home <- environment(formula) %||% globalenv()
+  without(formula_names(formula), if (!identical(home, globalenv())) names(home))
+}
+
+# The names and calls that a formula's operators join.
+formula_parts <- function(expr) {
+  operators <- c("~", "+", "-", "*", ":", "/", "^", "(", "%in%")
+  parts <- list()
+  pending <- list(expr)
+  while (length(pending)) {
+    joins <- vapply(pending, operator_of, "") %in% operators
+    parts <- c(parts, pending[!joins])
+    pending <- unlist(lapply(pending[joins], function(call) as.list(call)[-1L]), recursive = FALSE)
+  }
+  parts
+}
+
+# The columns of which the formulas compute something. Those need their own values.
+computed_columns <- function(...) {
+  parts <- unlist(lapply(list(...), formula_parts), recursive = FALSE)
+  unique(unlist(lapply(Filter(is.call, parts), all.vars)))
 }
 
 # Errors from R's own formula code become ours.

@@ -62,6 +62,8 @@ label_values <- function(values, value_labels) {
   value_labels <- value_labels[!is_blank(names(value_labels))]
   if (length(value_labels)) {
     labelled <- match(values, value_labels, nomatch = 0L)
+    clashes <- labelled == 0L & levels %in% names(value_labels)
+    levels[clashes] <- paste(levels[clashes], "(unlabelled)")
     levels[labelled > 0L] <- make.unique(names(value_labels))[labelled]
   }
   if (anyDuplicated(levels)) make.unique(levels) else levels

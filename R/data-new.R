@@ -7,6 +7,9 @@ as_rows <- function(newdata) {
   if (inherits(newdata, c("table", "ftable")) || is.matrix(newdata)) {
     return(as.data.frame(newdata))
   }
+  if (inherits(newdata, "tbl_lazy")) {
+    require_columns(NULL, "A prediction")
+  }
   if (!is_column_list(newdata)) {
     bad_input(
       "`newdata` must be a data frame, or a named list of columns of one length, not ",
@@ -36,14 +39,34 @@ present_columns <- function(source, variables, ignored = NULL) {
 
 # A variable that new data lack is missing, unless it seems to be there under another spelling.
 check_near_misses <- function(absent, unused) {
+  unused <- unused[is_readable(unused)]
+  if (!length(unused)) {
+    return()
+  }
   folded <- function(names) gsub("[^[:alnum:]]", "", tolower(names))
-  twin <- match(folded(absent), folded(unused), incomparables = "")
+  wanted <- folded(absent)
+  found <- folded(unused)
+  twin <- match(wanted, found, incomparables = "")
+  if (all(is.na(twin)) && as.double(length(wanted)) * length(found) <= 1e5) {
+    # One letter more or less is a slip. One letter for another often makes another name.
+    digits <- function(names) gsub("[^0-9]", "", names)
+    near <- utils::adist(wanted, found, list(substitutions = 2)) == 1 &
+      outer(digits(wanted), digits(found), "==") & outer(nchar(wanted), nchar(found), pmin) >= 3L
+    twin <- replace(max.col(near, "first"), rowSums(near) == 0, NA)
+  }
   first <- which(!is.na(twin))[1L]
   if (!is.na(first)) {
     bad_column(
       absent[first], "is not in `newdata`, which has ", format_names(unused[twin[first]]),
       ". Rename that column, or drop it."
     )
+  }
+}
+
+# `predict(fit, data = rows)` would answer for the fit's own rows.
+check_no_data <- function(...) {
+  if ("data" %in% ...names()) {
+    bad_input("The rows to predict are given as `newdata`, not as `data`.")
   }
 }
 

@@ -100,6 +100,9 @@ pattern_data.default <- function(source) {
   columns <- source_columns(source, source$variables)
   numeric <- vapply(columns, function(x) is.numeric(x) || inherits(x, "integer64"), NA)
   columns[numeric] <- Map(numeric_values, columns[numeric], names(columns)[numeric])
-  columns[!numeric] <- code_columns(encode_categories(columns[!numeric], strict = FALSE))
+  coded <- encode_categories(columns[!numeric], strict = FALSE)
+  literal <- vapply(columns[!numeric], inherits, NA, "AsIs")
+  Map(check_missing_marks, coded$levels[!literal], coded$variables[!literal])
+  columns[!numeric] <- code_columns(coded)
   list(variables = source$variables, columns = columns, weights = source$weights)
 }

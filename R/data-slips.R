@@ -75,7 +75,7 @@ refuse_numbers_as_text <- function(column, name) {
     } else if (length(odd)) {
       "If these mark missing values, give them as `na.strings` when you read the file."
     } else {
-      "Convert it with `as.numeric(as.character())`."
+      "Convert it with `as.numeric(as.character())`, or with `factor()` if they are codes."
     }
   )
 }
@@ -176,6 +176,7 @@ have_decimal_commas <- function(text) {
 }
 
 check_missing_marks <- function(levels, name) {
+  levels <- levels[is_readable(levels)]
   marks <- fold_case(levels) %in% missing_marks
   among_numbers <- any(marks) && !all(marks) && all(grepl(number_pattern, levels[!marks]))
   if (among_numbers || any(levels == ".")) {

@@ -14,12 +14,13 @@
 #' @section Weights:
 #' Weights are frequencies: a row of weight 2 counts as two cases. They may be fractional, and
 #' cells may be repeated or absent. They come from `weights`, from the left side of the formula, or
-#' else from a numeric column `Freq`. If each row of categorical data is a different cell and a
-#' column has a name such as `n` or `count`, say what it is with `weights = n` or `weights = 1`.
-#' With `weights = 1`, a column `Freq` is a variable like any other.
+#' else from a numeric column `Freq`. The left side is never a response: one that looks like it is
+#' an error. If each row of categorical data is a different cell and a column has a name such as `n`
+#' or `count`, say what it is with `weights = n` or `weights = 1`. With `weights = 1`, a column
+#' `Freq` is a variable like any other.
 #'
 #' @section Columns:
-#' The family is never guessed.
+#' A fit's family is never guessed.
 #' * Categories are factors, strings, logicals, dates, labelled columns, and whole numbers with few
 #'   values. Levels that do not occur have no parameters. Spaces around a level are dropped, and
 #'   one word in two encodings or two Unicode normal forms is one level.
@@ -34,7 +35,8 @@
 #' * a column that is blank but for one value;
 #' * a column of identifiers or row numbers, unless the model names it;
 #' * two columns with one name, and text that is not valid in its encoding;
-#' * totals, as from [addmargins()] or in a last row, and a heading that was read as a case.
+#' * totals, as from [addmargins()] or in a last row;
+#' * a line of names that was read as a case, if there are 20 rows or more to tell it from.
 #'
 #' Wrap a column or a table in [I()] to have its values taken as they stand: for genotypes `Aa`
 #' and `aa`, say.
@@ -67,7 +69,8 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
     data <- as.table(data)
   }
   if (is_table(data, family)) {
-    return(open_table(data, family, eval_weights(weights, NULL, env)))
+    source <- open_table(data, family, eval_weights(weights, NULL, env))
+    return(if (any(counts == source$variables)) refuse_response(counts) else source)
   }
   if (is.matrix(data) && is.atomic(data)) {
     return(open_matrix(data, family, weights, env, counts))
@@ -165,6 +168,9 @@ open_columns <- function(columns, weights, env, counts) {
   if (!is.null(value)) {
     source$weights <- row_weights(value, column, source)
     source$counted <- TRUE
+    if (length(without(counts, count_names)) && all(source$weights %in% 0:1)) {
+      refuse_response(counts)
+    }
   }
   # Counts from which the weights are computed, or which they replace, are no variables either.
   spent <- c(column, if (is.call(weights)) intersect(all.vars(weights), count_names))

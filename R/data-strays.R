@@ -28,9 +28,9 @@ check_numeric_identifiers <- function(columns) {
   names <- names(columns)
   # `read.csv()` calls row numbers `X`, and data.table `V1`, but these may have companions.
   named <- is_named_like(names, identifier_names) & !(names == "X" & "Y" %in% names)
-  made_up <- names == "V1" & !"V2" %in% names
+  made_up <- names == "V1" & sum(is_named_like(names, "^V[0-9]+$")) == 1L
   from_one <- vapply(columns, function(x) .subset(x, 1L) %in% 0:1 && .subset(x, 2L) %in% 1:2, NA)
-  for (j in which(named | from_one)) {
+  for (j in which(named | from_one | made_up)) {
     start <- .subset(columns[[j]], seq_len(min(length(columns[[j]]), 1000L)))
     start <- start[!is.na(start)]
     name <- if (made_up[j]) "" else names[j]
@@ -47,7 +47,9 @@ are_identifiers <- function(numbers, name, named) {
   if (named) {
     return(!anyDuplicated(numbers) || is_named_like(name, plain_identifier_names))
   }
-  length(numbers) >= 30L && isTRUE(all(diff(numbers) == 1)) &&
+  # Row numbers have gaps where rows were dropped.
+  steps <- diff(numbers)
+  length(numbers) >= 30L && isTRUE(all(if (nzchar(name)) steps == 1 else steps > 0)) &&
     !is_named_like(name, "(?i)^[a-z][0-9]*$|time|trend|day|week|month|year|period|dose|age")
 }
 

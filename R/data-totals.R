@@ -1,6 +1,6 @@
 # Rows and levels that came with the data and are no cases: totals and headings.
 
-total_words <- c("Sum", "Total", "TOTAL", "total", "Totals", "Grand Total", "Grand total")
+total_words <- c("Sum", "Total", "TOTAL", "total", "Totals", "Grand Total", "Grand total", "All")
 
 is_half <- function(part, whole, tolerance = 1e-9) {
   part != 0 & abs(2 * part - whole) <= tolerance * abs(part)
@@ -30,33 +30,59 @@ check_stray_rows <- function(source) {
     return()
   }
   is_text <- vapply(columns, function(x) is.character(x) || is.factor(x), NA, USE.NAMES = FALSE)
-  check_total_labels(columns[is_text], source)
+  if (any(is_text)) {
+    check_total_labels(columns[is_text], source)
+  }
   if (all(is_text)) {
+    check_repeated_names(columns)
     check_heading(columns, source$rows)
   } else {
-    check_sums(columns[!is_text], source$rows)
+    check_sums(columns[!is_text], last_filled_row(source))
   }
 }
 
-check_total_labels <- function(columns, source) {
-  last_text <- function(x) {
-    value <- .subset2(x, source$rows)
-    if (is.character(value)) value else c(attr(x, "levels")[value], "")[1L]
+last_filled_row <- function(source) {
+  last <- source$rows
+  while (last > max(1L, source$rows - 100L) && is_blank(.subset(source$columns[[1L]], last)) &&
+    are_empty_rows(source$columns, last)) {
+    last <- last - 1L
   }
-  last <- vapply(columns, last_text, "", USE.NAMES = FALSE)
-  for (j in which(last %in% total_words)) {
-    rows <- which(columns[[j]] == last[j])
-    counts <- source$weights
-    # A level may have one row, as in a table of one variable, but then lacks no other value.
-    is_total <- length(rows) == 1L && (is.null(counts) || any(is_blank(last))) ||
-      !is.null(counts) && is_half(sum(counts[rows]), sum(counts))
-    if (is_total && !inherits(columns[[j]], "AsIs")) {
-      bad_column(
-        names(columns)[j], "ends in ", quote_values(last[j]), ", which looks like a total of the ",
-        "other rows. Drop the totals, or wrap the column in `I()` if that is a category."
-      )
+  last
+}
+
+check_total_labels <- function(columns, source) {
+  # Text is sought near the ends, which in a table typed as counts is all of it.
+  reach <- min(source$rows, if (is.null(source$weights)) 20L else 2000L)
+  labels <- lapply(columns, function(x) {
+    attr(x, "levels") %||% .subset(x, c(seq_len(reach), source$rows + 1L - seq_len(reach)))
+  })
+  if (all(is.na(match(unlist(labels, use.names = FALSE), total_words)))) {
+    return()
+  }
+  for (j in which(!vapply(columns, inherits, NA, "AsIs"))) {
+    for (word in intersect(total_words, labels[[j]])) {
+      if (is_total(which(columns[[j]] == word), columns[[j]], columns, source)) {
+        bad_column(
+          names(columns)[j], "has the value ", quote_values(word), ", which looks like a total of ",
+          "the other rows. Drop the totals, or wrap the column in `I()` if that is a category."
+        )
+      }
     }
   }
+}
+
+# Whether the `rows` that have one value of `column` are a last line of totals, or count as much as
+# two or more other values do together.
+is_total <- function(rows, column, columns, source) {
+  counts <- source$weights
+  if (identical(rows, last_filled_row(source))) {
+    # A last level may have one row of counts, but then lacks no other value.
+    if (is.null(counts) || any(vapply(columns, function(x) is_blank(x[rows]), NA))) {
+      return(TRUE)
+    }
+  }
+  !is.null(counts) && is_half(sum(counts[rows]), sum(counts)) &&
+    length(unique(column[!is_blank(column)])) > 2L
 }
 
 # A last row of sums, where its label has been left out.
@@ -82,18 +108,37 @@ check_sums <- function(columns, rows) {
   }
 }
 
+# Files that were stacked bring their lines of names along.
+check_repeated_names <- function(columns) {
+  first <- columns[[1L]]
+  name <- names(columns)[1L]
+  if (length(columns) < 2L || is.factor(first) && !name %in% attr(first, "levels")) {
+    return()
+  }
+  rows <- if (!inherits(first, "AsIs")) which(first == name)
+  has_name <- function(x, name) all(make.names(as.character(x[rows])) == make.names(name))
+  # A value such as "smoker" may be its column's name in many cases.
+  few <- length(rows) > 0L && length(rows) <= length(first) / 10
+  if (few && all(mapply(has_name, columns, names(columns)))) {
+    refuse_heading(columns, rows[1L], "it repeats the names")
+  }
+}
+
+refuse_heading <- function(columns, row, reason) {
+  values <- vapply(columns, function(x) as.character(x[row]), "")
+  bad_input(
+    "Row ", row, " looks like a heading: ", reason, ", ", quote_values(values), ". Drop it, read ",
+    "the file with `skip` to pass over a title, or wrap the columns in `I()` if it is a case."
+  )
+}
+
 # Under a title, the line of names is read as a case, whose values no other case has.
 check_heading <- function(columns, rows) {
   for (row in 1:2) {
     is_alone <- function(x, among) sum(.subset(x, among) == .subset(x, row), na.rm = TRUE) == 1L
     repeats <- function(x) !is_alone(x, seq_len(min(rows, 200L))) || !is_alone(x, seq_len(rows))
     if (rows >= 20L && is.na(Position(repeats, columns)) && is_beyond_chance(columns, rows)) {
-      values <- vapply(columns, function(x) as.character(x[row]), "")
-      bad_input(
-        "Row ", row, " looks like a heading: no other row has its values, ", quote_values(values),
-        ". Read the file with `skip` to pass over the lines above the names, or wrap the columns ",
-        "in `I()` if it is a case."
-      )
+      refuse_heading(columns, row, "no other row has its values")
     }
   }
 }
@@ -104,5 +149,7 @@ is_beyond_chance <- function(columns, rows) {
     among_numbers <- !looks_numeric(x[1L]) && looks_numeric(x)
     !inherits(x, "AsIs") && (among_numbers || length(unique(x)) <= rows / 4)
   }
-  rows^sum(vapply(columns, is_telling, NA)) >= 1e5
+  # Beside a title, the other columns get made-up names.
+  untitled <- is_named_like(rev(names(columns))[1L], "^(X|X[.][0-9]+|[.]{3}[0-9]+)$")
+  rows^sum(vapply(columns, is_telling, NA)) >= if (untitled) 400 else 1e5
 }

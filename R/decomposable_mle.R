@@ -41,7 +41,8 @@
 decomposable_mle <- function(model, data, family = "categorical", weights = NULL,
                              na.action = NULL) {
   family <- match_choice(family, families)
-  source <- open_data(data, family, substitute(weights), parent.frame(), formula_counts(model))
+  counts <- formula_counts(model, family)
+  source <- open_data(data, family, substitute(weights), parent.frame(), counts)
   graph <- as_model(model, source$variables)
   if (family == "gaussian") {
     graph <- graphical_closure(graph)

@@ -11,6 +11,7 @@
 #' @param conf.int Whether to add the intervals.
 #' @param ... Passed on to `coef()`, such as `type` for a fit of normal data.
 #' @return `confint()` returns a matrix, and the others a data frame.
+#' @inherit coef.closedform_gaussian references
 #' @name closedform_tidiers
 #' @examples
 #' fit <- mvn_mle(airquality[1:4])

@@ -9,6 +9,7 @@
 #'   coefficient, and the full density for normal data. Its `df` counts the free parameters, over
 #'   the levels that occur. [AIC()] and [BIC()] follow from it. `nobs()` counts cases: the sum of
 #'   the weights of the rows in which anything is observed.
+#' @inherit decomposable_mle references
 #' @name closedform_fit
 #' @examples
 #' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)

@@ -6,8 +6,10 @@ normal_data <- function(source, variables, covariates) {
   if (!is.null(covariates) && (!inherits(covariates, "formula") || length(covariates) != 2L)) {
     bad_input("`covariates` must be a one-sided formula, such as `~ arm + age`.")
   }
-  covariates <- with_settings(covariates, source)
-  used <- all.vars(covariates)
+  used <- if (!is.null(covariates)) {
+    covariates <- portable_formula(covariates, source)
+    formula_columns(covariates)
+  }
   match_names(used, source$variables)
   responses <- variables %||% source$variables[!source$variables %in% used]
   if (!length(used)) {

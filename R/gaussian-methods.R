@@ -14,6 +14,7 @@
 #'   and fractions of missing information, and the correlations.
 #' @seealso [coef()][coef.closedform_gaussian], [predict()][predict.closedform_gaussian],
 #'   [impute_missing()], [closedform_fit], [closedform_anova] and [closedform_tidiers].
+#' @inherit missing_patterns references
 #' @name closedform_gaussian
 #' @examples
 #' fit <- mvn_mle(airquality[1:4])

@@ -21,6 +21,7 @@
 #'
 #'   `simulate()` returns a data frame of cases. `augment()` returns the data with the columns
 #'   `.fitted_x` and `.se_x` for each incomplete variable `x`, and `.logdensity`.
+#' @inherit impute_missing references
 #' @examples
 #' fit <- mvn_mle(airquality[1:4])
 #' predict(fit, airquality[4:6, ], se.fit = TRUE)
@@ -31,6 +32,8 @@ predict.closedform_gaussian <- function(object, newdata = NULL, response = NULL,
                                         se.fit = FALSE, ...) {
   type <- match_choice(type, c("mean", "logdensity"))
   check_flag(se.fit)
+  check_no_data(...)
+  check_quoted(response)
   columns <- gaussian_rows(check_fit(object), newdata)
   match_names(response, object$variables, "the fit")
   warn_unidentified(
@@ -81,6 +84,14 @@ gaussian_rows <- function(fit, newdata) {
   }
   source <- rows_source(as_rows(newdata))
   given <- if (!is.null(data[["design"]])) apply_design(data$design, source)
+  if (length(incomplete_rows(given))) {
+    lacking <- names(Filter(anyNA, given))
+    bad_input(
+      "Covariates must be fully observed, but `newdata` lacks ", format_names(lacking), " in ",
+      count_of(length(incomplete_rows(given)), "row"), ". Fill them in, or drop those rows.",
+      variables = lacking
+    )
+  }
   if (is.null(given)) {
     require_some(fit$variables, source$variables)
   }
@@ -104,7 +115,7 @@ simulate.closedform_gaussian <- function(object, nsim = 1, seed = NULL, newdata 
     rows <- rep_len(rows, nsim)
     given <- given[rows, , drop = FALSE]
     frame <- lapply(
-      as.data.frame(newdata %||% object$data$frame)[all.vars(formula(object))], `[`, rows
+      as.data.frame(newdata %||% object$data$frame)[names(object$data$design$prototypes)], `[`, rows
     )
   }
   seed <- with_seed(seed, draw_seed())

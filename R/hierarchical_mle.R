@@ -71,7 +71,8 @@ hierarchical_mle <- function(model, data, family = "categorical", weights = NULL
       "For mixed data, use `decomposable_mle()`."
     )
   }
-  source <- open_data(data, family, substitute(weights), parent.frame(), formula_counts(model))
+  counts <- formula_counts(model, family)
+  source <- open_data(data, family, substitute(weights), parent.frame(), counts)
   graph <- as_model(model, source$variables)
   named <- named_variables(model, graph)
   if (family == "gaussian") {

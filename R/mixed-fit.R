@@ -139,7 +139,7 @@ fitted.closedform_mixed <- function(object, ...) {
   cases$columns <- hide(lapply(cases$columns, .subset, leaders), continuous)
   means <- lapply(continuous, function(name) mixed_answers(object, cases, name)[, 2L])
   means <- matrix(as.double(unlist(means)), length(leaders), dimnames = list(NULL, continuous))
-  means[match(first, leaders), , drop = FALSE]
+  replace(means, is.nan(means), NA)[match(first, leaders), , drop = FALSE]
 }
 
 #' @rdname closedform_mixed

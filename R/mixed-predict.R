@@ -12,6 +12,7 @@
 #' @return `predict()` gives a matrix, a factor or a vector, with the rows of `newdata` in order.
 #'   `simulate()` gives a data frame of `nsim` cases. `augment()` gives the data with `.logdensity`
 #'   and, for a `response`, its prediction as `.fitted`.
+#' @inherit decomposable_mle references
 #' @examples
 #' fit <- decomposable_search(iris, family = "mixed")
 #' flowers <- data.frame(Petal.Length = c(1.5, 4.9), Sepal.Width = c(NA, 2.8))
@@ -22,6 +23,8 @@
 predict.closedform_mixed <- function(object, newdata = NULL, response = NULL, type = NULL,
                                      se.fit = FALSE, ...) {
   check_flag(se.fit)
+  check_no_data(...)
+  check_quoted(response)
   rows <- if (!is.null(newdata)) as_rows(newdata)
   type <- if (!is.null(type)) match_choice(type, c("prob", "class", "mean", "logdensity"))
   if (identical(type, "logdensity")) {
@@ -48,7 +51,7 @@ predict.closedform_mixed <- function(object, newdata = NULL, response = NULL, ty
 mixed_log_densities <- function(fit, rows, response) {
   match_names(response, fit$variables, "the model")
   density <- function(hidden) mixed_answers(fit, mixed_rows(fit, rows, hidden), NULL)[, 1L]
-  density(NULL) - if (length(response)) density(response) else 0
+  if (length(response)) conditional_density(density(NULL), density(response)) else density(NULL)
 }
 
 # A row for each case: its log density, and then what is known of the response.

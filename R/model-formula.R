@@ -11,14 +11,28 @@ formula_terms <- function(formula, available) {
 }
 
 # The column of counts that `Freq ~ ...` names.
-formula_counts <- function(model) {
+formula_counts <- function(model, family = "categorical") {
+  if (missing(model)) {
+    bad_input("`model` is missing. Give a formula such as `~ A*B + B*C`, and then the data.")
+  }
   if (!inherits(model, "formula") || length(model) < 3L) {
     return(NULL)
   }
   if (!is.name(model[[2L]])) {
     bad_input("The left side of a model formula must be the name of the column of counts.")
   }
-  as.character(model[[2L]])
+  name <- as.character(model[[2L]])
+  if (family != "categorical" && !name %in% count_names) {
+    refuse_response(name)
+  }
+  name
+}
+
+refuse_response <- function(name) {
+  bad_column(
+    name, "is on the left of the formula, which names the counts, but it looks like a response. ",
+    "Put it on the right with the other variables, or give it as `weights` if it is the counts."
+  )
 }
 
 operator_of <- function(expr) {

@@ -1,6 +1,7 @@
 #' Methods for regressions from incomplete data
 #'
-#' A row's fitted value is the mean of the response given whichever predictors it observes.
+#' A row's fitted value is the mean of the response given whichever predictors it observes, or `NA`
+#' if it lacks a category.
 #' `logLik()` is the density of the observed responses about those, so it is that of [lm()] for
 #' complete data, and can be compared between formulas. `anova()` gives Wald tests: of each term
 #' that no other holds or, for nested fits, of the coefficients that the larger adds.
@@ -18,6 +19,7 @@
 #' @return What the methods for [lm()] return. `summary()` adds each coefficient's fraction of
 #'   missing information.
 #' @seealso [closedform_tidiers] and [closedform_fit].
+#' @inherit missing_patterns references
 #' @name mvn_lm_methods
 #' @examples
 #' fit <- mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality)
@@ -43,6 +45,9 @@ standard_errors.mvn_lm <- function(fit, ...) { # nolint: object_name_linter.
 #' @rdname mvn_lm_methods
 #' @export
 sigma.mvn_lm <- function(object, ...) object$sigma
+
+#' @export
+terms.mvn_lm <- function(x, ...) x$data$regression$terms
 
 #' @rdname mvn_lm_methods
 #' @export
@@ -104,6 +109,7 @@ predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "n
                            ...) {
   interval <- match_choice(interval, c("none", "confidence", "prediction"))
   check_flag(se.fit)
+  check_no_data(...)
   check_level(level)
   columns <- check_fit(object)$data$columns
   if (!is.null(newdata)) {
@@ -149,7 +155,7 @@ augment.mvn_lm <- function(x, newdata = NULL, ...) {
   if (!is.null(newdata)) {
     return(new_frame(c(as.data.frame(newdata), list(.fitted = predict(x, newdata)))))
   }
-  columns <- source_columns(x$source, all.vars(formula(x)))
+  columns <- source_columns(x$source, formula_columns(formula(x)))
   new_frame(c(columns, list(.fitted = fitted(x), .resid = residuals(x))))
 }
 
@@ -168,10 +174,14 @@ plot.mvn_lm <- function(x, ...) {
 #' @export
 update.mvn_lm <- function(object, formula., ...) { # nolint: object_name_linter.
   formula <- if (missing(formula.)) formula(object) else update(formula(object), formula.)
-  # The formula may call the functions that the fit holds, and those where the user is.
+  # The formula may use what the fit holds, and what is where the user is.
+  caller <- parent.frame()
   held <- environment(formula)
   held <- if (identical(held, globalenv())) list() else as.list(held, all.names = TRUE)
-  environment(formula) <- list2env(held, parent = parent.frame())
+  if (!missing(formula.)) {
+    held[Filter(function(name) exists(name, caller), all.vars(formula.))] <- NULL
+  }
+  environment(formula) <- list2env(held, parent = caller)
   changes <- match.call(expand.dots = FALSE)$...
   call <- check_fit(object)$call
   call[c("formula", names(changes))] <- c(list(formula), changes)

@@ -10,10 +10,14 @@
 #' Factors must be fully observed. An incomplete variable may be transformed, but can be in only one
 #' term: a square or an interaction of it could not be normal along with it.
 #'
+#' Variables come from `data` alone. Settings, such as the `k` of `poly(x, k)`, may come from the
+#' workspace, and the fit keeps a copy. A column with a label for each of its values is a factor,
+#' unless it is the response or the formula computes with it.
+#'
 #' @param formula A formula, as for [lm()], with an intercept.
 #' @param data A data frame: see [closedform_data].
 #' @param auxiliary Variables that are not predictors, but that help to predict the missing values
-#'   or their missingness: their names, or a one-sided formula.
+#'   or their missingness: their names, or a one-sided formula, in which `.` is all the others.
 #' @inheritParams closedform_data
 #' @inheritParams mvn_mle
 #' @return A fit, with the methods of [mvn_lm_methods].
@@ -36,8 +40,10 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
   if (!inherits(formula, "formula") || length(formula) != 3L) {
     bad_input("`formula` must have a response and predictors, as in `y ~ x + z`.")
   }
-  auxiliary <- with_settings(auxiliary, source)
-  data <- regression_data(with_settings(formula, source), source, auxiliary_formula(auxiliary))
+  if (inherits(auxiliary, "formula")) {
+    auxiliary <- portable_formula(auxiliary, source)
+  }
+  data <- regression_data(portable_formula(formula, source), source, auxiliary_formula(auxiliary))
   found <- solve_normal(data, "chain", ridge)
   predictors <- seq_along(data$regression$names)
   response <- length(predictors) + 1L
@@ -61,8 +67,7 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     list(
       coefficients = `names<-`(estimates("coefficients"), c("(Intercept)", data$regression$names)),
       sigma = sqrt(estimates("cov")), loglik = NA_real_, df = response + 1,
-      auxiliary = if (is.language(auxiliary)) portable_formula(auxiliary) else auxiliary,
-      source = source
+      auxiliary = auxiliary, source = source
     ),
     found[c("nobs", "incomplete", "converged", "iterations", "joint", "unidentified")]
   )
@@ -89,13 +94,18 @@ auxiliary_formula <- function(auxiliary) {
 # The columns are the predictors, the response and then the auxiliary variables.
 regression_data <- function(formula, source, auxiliary) {
   require_columns(source, "`mvn_lm()`")
-  helpers <- all.vars(auxiliary)
-  named <- setdiff(all.vars(formula), ".")
+  helpers <- without(formula_columns(auxiliary), ".")
+  named <- without(formula_columns(formula), ".")
   match_names(c(named, helpers), source$variables)
   used <- union(if ("." %in% all.vars(formula)) setdiff(source$variables, helpers), named)
-  frame <- design_frame(source, union(used, helpers))
-  check_unnamed_predictors(source, frame[setdiff(used, named)])
-  main <- build_design(formula, frame[used], source$weights)
+  others <- if ("." %in% all.vars(auxiliary)) setdiff(source$variables, c(used, helpers))
+  helpers <- c(helpers, others)
+  # A labelled response is a number.
+  computed <- c(computed_columns(formula, auxiliary), all.vars(formula[[2L]]))
+  frame <- design_frame(source, union(used, helpers), computed)
+  check_unnamed_predictors(source, frame[c(setdiff(used, named), others)])
+  part <- function(names) `attr<-`(frame[names], "unchecked", attr(frame, "unchecked"))
+  main <- build_design(formula, part(used), source$weights)
   name <- deparse1(formula[[2L]])
   if (NCOL(main$response) != 1L) {
     bad_column(name, "is more than one response. Use `mvn_mle()` with `covariates`.")
@@ -104,7 +114,7 @@ regression_data <- function(formula, source, auxiliary) {
   columns <- c(main$columns, `names<-`(list(plain_numbers(response, name)), name))
   check_incomplete_terms(main$design, frame, source$weights)
   if (length(helpers)) {
-    extra <- build_design(auxiliary, frame, source$weights)
+    extra <- build_design(auxiliary, part(helpers), source$weights)
     check_incomplete_terms(extra$design, frame, source$weights)
     columns <- c(columns, extra$columns[!names(extra$columns) %in% names(columns)])
   }
@@ -134,8 +144,7 @@ check_incomplete_terms <- function(design, frame, weights) {
       next
     }
     terms <- which(vapply(in_terms, function(names) name %in% names, NA))
-    is_category <- is.factor(frame[[name]]) || is.logical(frame[[name]])
-    if (is_category || any(labels[terms] %in% names(design$xlevels))) {
+    if (any(terms %in% category_terms(design))) {
       bad_column(
         name, "is a category with missing values, and only numbers can be missing here. Make ",
         "its NAs a level with a name, or drop those rows."
@@ -147,6 +156,15 @@ check_incomplete_terms <- function(design, frame, weights) {
         "all be normal. Keep one plain term of it, or fit each group on its own."
       )
     }
+  }
+}
+
+# The numbers of the terms that hold a factor or a logical.
+category_terms <- function(design) {
+  uses <- attr(design$terms, "factors")
+  if (length(uses)) {
+    kinds <- c("factor", "ordered", "character", "logical")
+    which(colSums(uses[attr(design$terms, "dataClasses") %in% kinds, , drop = FALSE]) > 0)
   }
 }
 
@@ -163,5 +181,8 @@ predict_response <- function(fit, predictors) {
   columns <- c(predictors[seq_len(count)], list(rep(NA_real_, rows)))
   filled <- conditional_normal(joint, `names<-`(columns, variables[kept]))
   last <- count + 1L
+  # A missing category has no normal distribution.
+  categories <- fit$data$regression$assign %in% category_terms(fit$data$regression)
+  filled$fit[[last]][incomplete_rows(columns[which(categories)])] <- NA
   list(fit = filled$fit[[last]], sd = filled$se.fit[[last]], predictors = filled$fit[-last])
 }

@@ -76,11 +76,13 @@ label_side <- function(side, levels, spans, edge, band) {
   touching <- colSums(t(codes[, crossing, drop = FALSE]) != outermost) == 0L
   group <- ((seq_len(nrow(spans)) - 1L) %% prod(lengths(levels)[seq_len(side)]))[touching]
   centres <- tapply(c(spans[touching, ]), rep(group, 2L), function(ends) mean(range(ends)))
-  labels <- clip_text(levels[[side]], 20L)[codes[as.integer(names(centres)) + 1L, side]]
   # Labels stay out of the corners, where those of the next side could meet them.
   reach <- range(spans) + c(-0.15, 0.15) * band
-  size <- 0.8 * band / line_height(2.2)
-  for (size in size * c(1, 0.85, 0.7)) {
+  # They are made smaller, and then shorter, before any is left out.
+  for (attempt in 1:6) {
+    size <- 0.8 * band / line_height(2.2) * c(1, 0.85, 0.7)[min(attempt, 3L)]
+    labels <- distinct_starts(clip_text(levels[[side]], 20L), c(20L, 20L, 20L, 5L, 3L, 1L)[attempt])
+    labels <- labels[codes[as.integer(names(centres)) + 1L, side]]
     widths <- text_width(labels, size) + line_height(0.2)
     places <- pmin(pmax(centres, reach[1L] + widths / 2), reach[2L] - widths / 2)
     shown <- spaced_out(places, widths)
@@ -94,6 +96,12 @@ label_side <- function(side, levels, spans, edge, band) {
     srt = if (side %% 2L) 0 else 90, font = c(rep(1L, sum(shown)), 2L),
     cex = c(rep(size, sum(shown)), 0.9 * band / line_height(2.2))
   )
+}
+
+# The first `most` characters of each label, unless that would make two alike.
+distinct_starts <- function(labels, most) {
+  starts <- substr(labels, 1L, most)
+  if (anyDuplicated(starts)) labels else starts
 }
 
 # Which labels to keep so that none overlap.

@@ -21,7 +21,8 @@
 #' @export
 probability <- function(fit, of, given = NULL) {
   check_categorical(fit)
-  if (missing(of) || !is.character(of) || !length(of)) {
+  check_quoted(given)
+  if (missing(of) || !is.character(check_quoted(of)) || !length(of)) {
     bad_input("`of` must name one or more of ", format_names(fit$variables), ".")
   }
   given <- read_conditions(given, fit$levels)

@@ -4,12 +4,7 @@
 # Numbers are names if they can be, as in "[12][24]".
 pick_variables <- function(x, known, where = "the data", least = 1L, most = Inf,
                            name = deparse(substitute(x))) {
-  given <- withCallingHandlers(x, error = function(error) {
-    bad_input(
-      "`", name, "` cannot be evaluated (", conditionMessage(error), "). Give the names of ",
-      "variables, in quotes."
-    )
-  })
+  given <- check_quoted(x, name)
   if (inherits(given, "formula")) {
     given <- all.vars(given)
   } else if (is.numeric(given)) {
@@ -22,6 +17,16 @@ pick_variables <- function(x, known, where = "the data", least = 1L, most = Inf,
     bad_input("`", name, "` must name ", if (most > 1L) "at least ", "one variable.")
   }
   picked
+}
+
+# The value of an argument in which users are apt to leave a name unquoted.
+check_quoted <- function(x, name = deparse(substitute(x))) {
+  withCallingHandlers(x, error = function(error) {
+    bad_input(
+      "`", name, "` cannot be evaluated (", conditionMessage(error), "). Give the names of ",
+      "variables, in quotes."
+    )
+  })
 }
 
 numbered_variables <- function(numbers, known, where, name) {

@@ -46,6 +46,10 @@ fit <- decomposable_mle(~ Hair * Eye + Sex, HairEyeColor)
 summary(fit)
 c(deviance(fit), df.residual(fit))
 }
+\references{
+Fienberg, S. E. and Rinaldo, A. (2012). Maximum likelihood estimation in log-linear
+models. \emph{Annals of Statistics}, 40, 996--1023.
+}
 \seealso{
 \code{\link[=probability]{probability()}}, \link[=categorical_predictions]{predict()},
 \link[=categorical_coefficients]{coef()}, \link[=categorical_residuals]{residuals()} and

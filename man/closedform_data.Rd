@@ -27,14 +27,15 @@ that it uses from a data.table, which can be changed in place, and from nothing 
 
 Weights are frequencies: a row of weight 2 counts as two cases. They may be fractional, and
 cells may be repeated or absent. They come from \code{weights}, from the left side of the formula, or
-else from a numeric column \code{Freq}. If each row of categorical data is a different cell and a
-column has a name such as \code{n} or \code{count}, say what it is with \code{weights = n} or \code{weights = 1}.
-With \code{weights = 1}, a column \code{Freq} is a variable like any other.
+else from a numeric column \code{Freq}. The left side is never a response: one that looks like it is
+an error. If each row of categorical data is a different cell and a column has a name such as \code{n}
+or \code{count}, say what it is with \code{weights = n} or \code{weights = 1}. With \code{weights = 1}, a column
+\code{Freq} is a variable like any other.
 }
 
 \section{Columns}{
 
-The family is never guessed.
+A fit's family is never guessed.
 \itemize{
 \item Categories are factors, strings, logicals, dates, labelled columns, and whole numbers with few
 values. Levels that do not occur have no parameters. Spaces around a level are dropped, and
@@ -54,7 +55,8 @@ An empty last column with a made-up name, such as \code{X}, is dropped. These ar
 \item a column that is blank but for one value;
 \item a column of identifiers or row numbers, unless the model names it;
 \item two columns with one name, and text that is not valid in its encoding;
-\item totals, as from \code{\link[=addmargins]{addmargins()}} or in a last row, and a heading that was read as a case.
+\item totals, as from \code{\link[=addmargins]{addmargins()}} or in a last row;
+\item a line of names that was read as a case, if there are 20 rows or more to tell it from.
 }
 
 Wrap a column or a table in \code{\link[=I]{I()}} to have its values taken as they stand: for genotypes \code{Aa}

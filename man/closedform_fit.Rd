@@ -30,3 +30,6 @@ fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
 logLik(fit)
 BIC(fit)
 }
+\references{
+Lauritzen, S. L. (1996). \emph{Graphical Models}. Oxford University Press.
+}

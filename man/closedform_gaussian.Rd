@@ -49,6 +49,10 @@ fit <- mvn_mle(airquality[1:4])
 summary(fit)
 head(residuals(fit))
 }
+\references{
+Little, R. J. A. and Rubin, D. B. (2019). \emph{Statistical Analysis with Missing Data},
+3rd edition. Wiley.
+}
 \seealso{
 \link[=coef.closedform_gaussian]{coef()}, \link[=predict.closedform_gaussian]{predict()},
 \code{\link[=impute_missing]{impute_missing()}}, \link{closedform_fit}, \link{closedform_anova} and \link{closedform_tidiers}.

@@ -39,3 +39,7 @@ confint(fit, type = "cor")
 tidy(fit, conf.int = TRUE)
 glance(fit)
 }
+\references{
+Louis, T. A. (1982). Finding the observed information matrix when using the EM
+algorithm. \emph{Journal of the Royal Statistical Society B}, 44, 226--233.
+}

@@ -12,7 +12,7 @@ mvn_lm(formula, data, auxiliary = NULL, weights = NULL, ridge = 0)
 \item{data}{A data frame: see \link{closedform_data}.}
 
 \item{auxiliary}{Variables that are not predictors, but that help to predict the missing values
-or their missingness: their names, or a one-sided formula.}
+or their missingness: their names, or a one-sided formula, in which \code{.} is all the others.}
 
 \item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
 
@@ -33,6 +33,10 @@ are too small when the cases are few.
 \details{
 Factors must be fully observed. An incomplete variable may be transformed, but can be in only one
 term: a square or an interaction of it could not be normal along with it.
+
+Variables come from \code{data} alone. Settings, such as the \code{k} of \code{poly(x, k)}, may come from the
+workspace, and the fit keeps a copy. A column with a label for each of its values is a factor,
+unless it is the response or the formula computes with it.
 }
 \examples{
 summary(mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality))

@@ -76,7 +76,8 @@ What the methods for \code{\link[=lm]{lm()}} return. \code{summary()} adds each 
 missing information.
 }
 \description{
-A row's fitted value is the mean of the response given whichever predictors it observes.
+A row's fitted value is the mean of the response given whichever predictors it observes, or \code{NA}
+if it lacks a category.
 \code{logLik()} is the density of the observed responses about those, so it is that of \code{\link[=lm]{lm()}} for
 complete data, and can be compared between formulas. \code{anova()} gives Wald tests: of each term
 that no other holds or, for nested fits, of the coefficients that the larger adds.
@@ -86,6 +87,10 @@ fit <- mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality)
 confint(fit)
 anova(fit)
 predict(fit, airquality[4:6, ], interval = "prediction")
+}
+\references{
+Little, R. J. A. and Rubin, D. B. (2019). \emph{Statistical Analysis with Missing Data},
+3rd edition. Wiley.
 }
 \seealso{
 \link{closedform_tidiers} and \link{closedform_fit}.

@@ -58,3 +58,6 @@ predict(fit, airquality[4:6, ], se.fit = TRUE)
 predict(fit, data.frame(Temp = c(60, 90)), response = "Ozone")
 simulate(fit, 3, seed = 1)
 }
+\references{
+Schafer, J. L. (1997). \emph{Analysis of Incomplete Multivariate Data}. Chapman & Hall.
+}

@@ -56,3 +56,6 @@ predict(fit, flowers, "Species")
 predict(fit, flowers, "Petal.Width", se.fit = TRUE)
 simulate(fit, 3, seed = 1)
 }
+\references{
+Lauritzen, S. L. (1996). \emph{Graphical Models}. Oxford University Press.
+}

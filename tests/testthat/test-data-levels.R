@@ -147,3 +147,12 @@ test_that("more than 255 levels keep their codes", {
   towns <- data.frame(town = sprintf("t%03d", sample(400, 4000, TRUE)))
   expect_equal(c(fitted(decomposable_mle(~town, towns))), c(table(towns$town)))
 })
+
+test_that("a value has one level though another value's label looks like it", {
+  skip_if_not_installed("haven")
+  data <- data.frame(
+    a = haven::labelled(rep(0:2, each = 4), c("1" = 0L, "5+" = 2L)), b = rep(c("u", "v"), c(4, 8))
+  )
+  fit <- decomposable_mle(~ a * b, data)
+  expect_equal(predict(fit, data[5, ], "b")[1, ], c(u = 0, v = 1))
+})

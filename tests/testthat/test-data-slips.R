@@ -188,3 +188,11 @@ test_that("one word in two normal forms is one level, and other likenesses are e
   expect_equal(decomposable_mle(~side, data.frame(side = c("A+", "A-", "1.5", "15")))$df, 3)
   expect_bad_input(decomposable_mle(~dose, data.frame(dose = c("1", "2", "#DIV/0!"))), "#DIV/0!")
 })
+
+test_that("marks for missing values do not hide a pattern, nor gaps a column of row numbers", {
+  marked <- data.frame(x = c("1", ".", "2", "4"), y = 1:4)
+  expect_bad_input(missing_patterns(marked), c("`x`", "mark for missing values"))
+  expect_bad_input(lci_lattice(marked), "`x`")
+  kept <- stats::na.omit(air)
+  expect_bad_input(mvn_mle(cbind(V1 = as.integer(rownames(kept)), kept)), c("`V1`", "row number"))
+})

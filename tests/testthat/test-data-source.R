@@ -148,3 +148,25 @@ test_that("new data with no rows get no predictions", {
   expect_length(predict(mvn_mle(numbers, covariates = ~arm), numbers[0, ], "weight"), 0)
   expect_length(predict(mvn_lm(pulse ~ ., numbers), numbers[0, ]), 0)
 })
+
+test_that("a response on the left of a model is not taken for the counts", {
+  expect_bad_input(decomposable_mle(Survived ~ Class * Sex, Titanic), c("`Survived`", "response"))
+  expect_bad_input(hierarchical_mle(am ~ cyl * vs, mtcars), c("`am`", "response"))
+  expect_bad_input(decomposable_mle(mpg ~ wt * hp, mtcars, "gaussian"), c("`mpg`", "response"))
+  expect_equal(nobs(decomposable_mle(Freq ~ Class * Sex, Titanic)), 2201)
+  expect_equal(nobs(decomposable_mle(carb ~ cyl * vs, mtcars)), sum(mtcars$carb))
+  expect_bad_input(mvn_lm(Ozone ~ Freq, transform(air, Freq = Temp)), "`weights = 1`")
+  expect_bad_input(decomposable_mle(data = Titanic), "`model` is missing")
+})
+
+test_that("slips in asking for a prediction are named", {
+  fit <- decomposable_mle(~ Class * Survived + Sex * Survived, Titanic)
+  people <- data.frame(Class = "1st", Sexx = "Male")
+  expect_bad_input(predict(fit, people, "Survived"), c("`Sex`", "`Sexx`"))
+  expect_bad_input(predict(mvn_mle(air), data.frame(Tmp = 70, Wind = 7)), c("`Temp`", "`Tmp`"))
+  expect_length(predict(mvn_mle(air), data.frame(Temp2 = 70, Wind = 7), "Ozone"), 1)
+  expect_bad_input(predict(mvn_lm(Ozone ~ Wind, air), data = air[1:2, ]), "`newdata`")
+  expect_bad_input(predict(fit, people[1], Survived), c("`response`", "in quotes"))
+  expect_bad_input(probability(fit, Survived), c("`of`", "in quotes"))
+  expect_bad_input(step(fit), "decomposable_search()")
+})

@@ -11,11 +11,25 @@ test_that("totals among counts are refused, though the model sums their variable
   expect_equal(nobs(decomposable_mle(~resection, surgery)), 64)
 })
 
+test_that("totals are found wherever they stand, and two balanced levels are none", {
+  counts <- data.frame(
+    sex = rep(c("All", "m", "f"), each = 2), ill = c("y", "n"), Freq = c(30, 70, 10, 40, 20, 30)
+  )
+  for (data in list(counts, rbind(counts[6:1, ], NA), xtabs(Freq ~ ., counts))) {
+    expect_bad_input(decomposable_mle(~ sex * ill, data), c("`sex`", "\"All\""))
+  }
+  margins <- as.data.frame(addmargins(UCBAdmissions))
+  expect_bad_input(decomposable_mle(~., margins[order(-margins$Freq), ]), "\"Sum\"")
+  counts$sex[3:4] <- "Total"
+  expect_equal(nobs(decomposable_mle(~ sex * ill, counts[3:6, ])), 100)
+})
+
 test_that("a last row of totals under cases is refused, with or without its label", {
-  cases <- reread(clinic(), function(lines) c(lines, "Total,478,"))
+  cases <- reread(clinic(), function(lines) c(lines, "Total,478,", ",,"))
   expect_bad_input(decomposable_mle(~ dose * cured, cases), c("`sex`", "\"Total\""))
   summed <- rbind(air, colSums(air, na.rm = TRUE))
   expect_bad_input(mvn_mle(summed), "last row")
+  expect_bad_input(mvn_mle(rbind(summed, NA)), "last row")
   expect_bad_input(mvn_lm(Ozone ~ Wind, summed), "last row")
   expect_length(predict(mvn_mle(air), summed, "Ozone"), 154)
   expect_equal(nobs(mvn_mle(rbind(air, 10 * colSums(air, na.rm = TRUE)))), 154)
@@ -27,6 +41,9 @@ test_that("a line of names that was read as a case is refused", {
   headless <- reread(clinic(), header = FALSE, stringsAsFactors = TRUE)
   expect_bad_input(decomposable_mle(~., headless), "heading")
   expect_bad_input(mvn_mle(reread(air, function(lines) c("New York,,,", lines))), "heading")
+  two <- clinic(60)[1:2]
+  expect_bad_input(decomposable_mle(~., reread(two, function(lines) c("Survey,", lines))), "Row 1")
+  expect_bad_input(decomposable_mle(~., reread(two, function(lines) c(lines, lines))), "Row 61")
   rare <- clinic()
   rare$sex <- replace(as.character(rare$sex), 1, "other")
   expect_equal(nobs(decomposable_mle(~., rare)), 240)

@@ -47,18 +47,65 @@ test_that("what cannot be normal is refused", {
 })
 
 test_that("settings come from the workspace, and variables from the data alone", {
-  degree <- 2
+  plan <- list(degree = 2)
   breaks <- c(0, 8, 12, 25)
-  fit <- mvn_lm(Ozone ~ poly(Temp, degree) + cut(Wind, breaks), airquality)
-  rm(degree, breaks)
-  reference <- lm(Ozone ~ poly(Temp, 2) + cut(Wind, c(0, 8, 12, 25)), airquality)
+  sign <- -3
+  model <- Ozone ~ poly(Temp, plan$degree) + cut(Wind, breaks) + I(Day * sign^2) +
+    sin(pi * Month / 6)
+  fit <- mvn_lm(model, airquality)
+  reference <- lm(model, airquality)
   expect_equal(coef(fit), coef(reference))
-  expect_equal(predict(fit, airquality[1:4, ]), unname(predict(reference, airquality[1:4, ])))
+  smaller <- . ~ . - cut(Wind, breaks)
+  expect_equal(coef(update(fit, smaller)), coef(update(reference, smaller)))
+  expected <- unname(predict(reference, airquality[1:4, ]))
+  rm(plan, breaks, sign)
+  expect_equal(predict(fit, airquality[1:4, ]), expected)
+  expect_equal(coef(update(fit, . ~ .)), coef(fit))
+  expect_named(augment(fit), c("Ozone", "Temp", "Wind", "Day", "Month", ".fitted", ".resid"))
   power <- 2
-  expect_equal(
-    coef(mvn_mle(air, covariates = ~ I(Temp^power))), coef(mvn_mle(air, covariates = ~ I(Temp^2)))
-  )
+  squared <- mvn_mle(air, covariates = ~ I(Temp^power))
+  expect_equal(logLik(squared), logLik(mvn_mle(air, covariates = ~ I(Temp^2))))
+  expect_named(simulate(squared, 2), c("Temp", "Ozone", "Solar.R", "Wind"))
   elsewhere <- airquality$Wind
   expect_bad_input(mvn_lm(Ozone ~ log(elsewhere), airquality), "`elsewhere`")
   expect_bad_input(mvn_lm(Ozone ~ Temp + power, airquality), "`power`")
+  expect_bad_input(mvn_lm(Ozone ~ log(power), airquality), "log(power)")
+})
+
+test_that("a formula computes with a column's own values, as in lm()", {
+  skip_if_not_installed("haven")
+  set.seed(1)
+  cars <- transform(
+    mtcars,
+    cyl = haven::labelled(cyl, c(four = 4, six = 6, eight = 8)), carb = as.character(carb),
+    site = as.character(sample(101:115, 32, TRUE)), gene = sample(c("Aa", "aa", "b"), 32, TRUE)
+  )
+  models <- c(
+    mpg ~ as.numeric(cyl), mpg ~ ifelse(cyl == 8, 2 * wt, wt), mpg ~ I(cyl == 6), cyl ~ wt,
+    mpg ~ as.numeric(carb), mpg ~ factor(site), mpg ~ tolower(gene), mpg ~ I(gene),
+    mpg ~ C(factor(gear), contr.sum)
+  )
+  plain <- transform(cars, cyl = as.vector(unclass(cyl)))
+  for (model in models) {
+    fit <- mvn_lm(model, cars)
+    expect_equal(coef(fit), coef(lm(model, plain)))
+    expected <- unname(fitted(lm(model, plain))[c(1, 4, 27)])
+    expect_equal(suppressWarnings(predict(fit, cars[c(1, 4, 27), ])), expected)
+  }
+  expect_bad_input(mvn_lm(mpg ~ factor(gene), cars), "differ only by case")
+})
+
+test_that("a missing category is never taken for a normal variable", {
+  expect_bad_input(mvn_lm(Temp ~ Wind + I(Ozone > 60), airquality), "`Ozone` is a category")
+  fit <- mvn_lm(mpg ~ factor(cyl) + wt, mtcars)
+  expect_equal(is.na(predict(fit, data.frame(cyl = c(NA, 4), wt = c(3, NA)))), c(TRUE, FALSE))
+  by_month <- mvn_mle(airquality[1:5], covariates = ~ factor(Month))
+  expect_bad_input(predict(by_month, data.frame(Month = c(5, NA), Wind = 7)), "in 1 row")
+})
+
+test_that("a dot among the auxiliary variables is all the others", {
+  expect_equal(
+    coef(mvn_lm(Ozone ~ Solar.R, air, auxiliary = ~.)),
+    coef(mvn_lm(Ozone ~ Solar.R, air, auxiliary = ~ Wind + Temp))
+  )
 })
