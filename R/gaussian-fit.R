@@ -114,11 +114,15 @@ new_gaussian_fit <- function(found, data, fields, call) {
   new_fit(fields, "closedform_gaussian", data, call)
 }
 
+# The "coefficients" or the residual "cov" of some variables given others.
+regression_part <- function(joint, variables, parents, part) {
+  target <- list(variables = variables, parents = parents, part = part)
+  rust(wrap__normal_estimates, joint, list(target), variables = names(joint$mean))
+}
+
 # The regression of some variables on the covariates, and their means over all the rows.
 moments_given <- function(joint, own, given) {
-  estimates <- function(part) {
-    rust(wrap__normal_estimates, joint, list(list(variables = own, parents = given, part = part)))
-  }
+  estimates <- function(part) regression_part(joint, own, given, part)
   names <- names(joint$mean)
   cov <- joint$cov[own, own, drop = FALSE]
   cov[lower.tri(cov, diag = TRUE)] <- estimates("cov")

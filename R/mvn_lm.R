@@ -59,10 +59,7 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     )
   }
   warn_of_maximum(found, data$variables)
-  estimates <- function(part) {
-    target <- list(variables = response, parents = predictors, part = part)
-    rust(wrap__normal_estimates, found$joint, list(target), variables = data$variables)
-  }
+  estimates <- function(part) regression_part(found$joint, response, predictors, part)
   fields <- c(
     list(
       coefficients = `names<-`(estimates("coefficients"), c("(Intercept)", data$regression$names)),
@@ -138,7 +135,7 @@ check_unnamed_predictors <- function(source, frame) {
 check_incomplete_terms <- function(design, frame, weights) {
   labels <- attr(design$terms, "term.labels")
   in_terms <- lapply(labels, function(label) all.vars(str2lang(label)))
-  for (name in unique(unlist(in_terms))) {
+  for (name in intersect(unlist(in_terms), names(Filter(anyNA, frame)))) {
     gaps <- which(is.na(frame[[name]]) & (weights %||% 1) > 0)
     if (all(are_empty_rows(frame, gaps))) {
       next
