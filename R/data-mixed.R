@@ -31,12 +31,12 @@ mixed_frame <- function(data) {
 }
 
 # Whether each column is text, a factor, or labelled throughout.
-are_categories <- function(columns, strict = TRUE) {
+are_categories <- function(columns) {
   is_category <- function(column, name) {
     if (inherits(column, "haven_labelled") && !is.character(column)) {
       return(all(numeric_values(column, name) %in% c(NA, unname(attr(column, "labels")))))
     }
-    if (strict && !inherits(column, c("AsIs", "haven_labelled")) && is_misread(column)) {
+    if (!inherits(column, c("AsIs", "haven_labelled")) && is_misread(column)) {
       refuse_numbers_as_text(column, name)
     }
     is.character(column) || is.factor(column)

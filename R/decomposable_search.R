@@ -3,7 +3,7 @@
 #' Finds the decomposable model with the least BIC, or another criterion, among thousands of
 #' variables, and fits it.
 #'
-#' With up to 7 variables, every decomposable model is tried. With more, the search takes whichever
+#' With up to 7 variables, dynamic programming finds the best. With more, the search takes whichever
 #' single edge, added or deleted, gains most and keeps the model decomposable. An edge's gain
 #' depends only on the common neighbours of its ends, so each move rescores few pairs. At a local
 #' optimum it tries, all over the graph, a few moves that lose followed by any that gain, and keeps
@@ -34,13 +34,16 @@
 #'     and `df`, and the `criterion` after it;
 #'   * `strength`, a data frame of the edges, each with its likelihood ratio given the rest of its
 #'     clique (the least, if it is in several). [plot()][plot.closedform_fit] shows it as width;
-#'   * `exact`, whether every model was tried.
+#'   * `exact`, whether no decomposable model is better.
 #'
 #'   With incomplete rows, the statistics are those of the completed data, and there is no
 #'   `criterion`.
 #' @references Petitjean, F. and Webb, G. I. (2015). Scaling log-linear analysis to datasets with
 #'   thousands of variables. *Proceedings of the SIAM International Conference on Data Mining*,
 #'   469--477.
+#'
+#'   Kangas, K., Niinimaki, T. and Koivisto, M. (2014). Learning chordal Markov networks by dynamic
+#'   programming. *Advances in Neural Information Processing Systems*, 27.
 #'
 #'   Friedman, N. (1997). Learning belief networks in the presence of missing values and hidden
 #'   variables. *Proceedings of the 14th International Conference on Machine Learning*, 125--133.

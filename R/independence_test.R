@@ -101,8 +101,11 @@ column_family <- function(source, variables) {
     return("categorical")
   }
   columns <- source_columns(source, variables)
-  numeric <- vapply(columns, is.numeric, NA) & !are_categories(columns, strict = FALSE)
-  columns[numeric] <- Map(plain_numbers, columns[numeric], variables[numeric])
+  numeric <- vapply(columns, is.numeric, NA)
+  for (j in which(numeric & vapply(columns, is.object, NA))) {
+    numeric[j] <- !are_categories(columns[j])
+    columns[[j]] <- plain_numbers(columns[[j]], variables[j])
+  }
   cases <- if (is.null(source$weights)) source$rows else max(source$rows, sum(source$weights))
   measured <- Position(function(column) !are_codes(column, cases), columns[numeric])
   if (all(numeric)) {
@@ -129,7 +132,7 @@ are_codes <- function(column, cases) {
     length(values) <= min(10, cases / 2) && all(values == round(values))
   }
   # The first rows give most measurements away.
-  few(unique(utils::head(column, 200L))) && few(unique(column))
+  few(unique(column[seq_len(min(length(column), 200L))])) && few(unique(column))
 }
 
 correlation_test <- function(source, roles, method, level) {

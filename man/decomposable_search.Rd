@@ -50,7 +50,7 @@ A fit, as from \code{\link[=decomposable_mle]{decomposable_mle()}}, with:
 and \code{df}, and the \code{criterion} after it;
 \item \code{strength}, a data frame of the edges, each with its likelihood ratio given the rest of its
 clique (the least, if it is in several). \link[=plot.closedform_fit]{plot()} shows it as width;
-\item \code{exact}, whether every model was tried.
+\item \code{exact}, whether no decomposable model is better.
 }
 
 With incomplete rows, the statistics are those of the completed data, and there is no
@@ -61,7 +61,7 @@ Finds the decomposable model with the least BIC, or another criterion, among tho
 variables, and fits it.
 }
 \details{
-With up to 7 variables, every decomposable model is tried. With more, the search takes whichever
+With up to 7 variables, dynamic programming finds the best. With more, the search takes whichever
 single edge, added or deleted, gains most and keeps the model decomposable. An edge's gain
 depends only on the common neighbours of its ends, so each move rescores few pairs. At a local
 optimum it tries, all over the graph, a few moves that lose followed by any that gain, and keeps
@@ -86,6 +86,9 @@ plot(decomposable_search(mtcars, family = "gaussian", required = ~ mpg:wt))
 Petitjean, F. and Webb, G. I. (2015). Scaling log-linear analysis to datasets with
 thousands of variables. \emph{Proceedings of the SIAM International Conference on Data Mining},
 469--477.
+
+Kangas, K., Niinimaki, T. and Koivisto, M. (2014). Learning chordal Markov networks by dynamic
+programming. \emph{Advances in Neural Information Processing Systems}, 27.
 
 Friedman, N. (1997). Learning belief networks in the presence of missing values and hidden
 variables. \emph{Proceedings of the 14th International Conference on Machine Learning}, 125--133.

@@ -20,15 +20,18 @@ random_sets <- function(size, count) {
 
 # The log density of what each row observes, from the definition.
 normal_log_densities <- function(data, mean, cov) {
-  unname(apply(as.matrix(data), 1, function(x) {
-    seen <- !is.na(x)
-    if (!any(seen)) {
-      return(0)
+  x <- as.matrix(data)
+  densities <- double(nrow(x))
+  patterns <- split(seq_len(nrow(x)), do.call(paste, unname(as.data.frame(is.na(x)))))
+  for (rows in patterns) {
+    seen <- !is.na(x[rows[1], ])
+    if (any(seen)) {
+      part <- cov[seen, seen, drop = FALSE]
+      distance <- mahalanobis(x[rows, seen, drop = FALSE], mean[seen], part)
+      densities[rows] <- -(sum(seen) * log(2 * pi) + c(determinant(part)$modulus) + distance) / 2
     }
-    part <- cov[seen, seen, drop = FALSE]
-    distance <- mahalanobis(x[seen], mean[seen], part)
-    -(sum(seen) * log(2 * pi) + c(determinant(part)$modulus) + distance) / 2
-  }))
+  }
+  densities
 }
 
 # Textbook EM, a row at a time.

@@ -4,6 +4,7 @@
 //! junction tree. Equal gaps of different rows are merged, and a clique that a row observes is
 //! counted once for all steps, so a step's cost hardly grows with the number of rows.
 
+use super::bordered::Bordered;
 use crate::data::{Cases, Counts, Factor, Patterns, Table};
 use crate::family::categorical::log_likelihood;
 use crate::limits::GAP_CLIQUES;
@@ -30,6 +31,8 @@ pub struct Evidence<'a> {
     pub least_weight: f64,
     /// The cells that one E-step visits in the gaps.
     pub work: f64,
+    /// The quicker way for one clique, where many rows lack parts of it.
+    bordered: Option<Bordered>,
 }
 
 impl<'a> Evidence<'a> {
@@ -52,13 +55,19 @@ impl<'a> Evidence<'a> {
         let observed = observed.collect();
         let gaps = find_gaps(&propagation, cases, patterns, runtime)?;
         let sites = gaps.iter().flat_map(|gap| &gap.sites);
-        let work = sites.map(|&site| propagation.width(site) as f64).sum();
+        let work: f64 = sites.map(|&site| propagation.width(site) as f64).sum();
+        let is_quicker =
+            tree.shapes.len() == 1 && Bordered::work(&tree.levels) < (10.0 * work).min(2e8);
+        let bordered = is_quicker.then(|| Bordered::new(cases, runtime)).transpose()?;
         let least_weight = gaps.iter().map(|gap| gap.weight).fold(total, f64::min);
-        Ok(Self { tree, propagation, observed, gaps, total, least_weight, work })
+        Ok(Self { tree, propagation, observed, gaps, total, least_weight, work, bordered })
     }
 
     /// The expected margin of each clique, and the observed-data log-likelihood.
     pub fn expect(&self, conditionals: &[Table], runtime: &Runtime) -> Result<(Vec<Table>, f64)> {
+        if let Some(bordered) = &self.bordered {
+            return bordered.expect(&conditionals[0]).map(|(counts, sum)| (vec![counts], sum));
+        }
         // Each task has its own copy of the tables, so large tables get few tasks.
         let tasks = (self.work as usize / (4 * self.tree.cells()).max(5000)).clamp(1, MOST_TASKS);
         let shares = self.gaps.chunks(self.gaps.len().div_ceil(tasks).max(1));

@@ -1,6 +1,7 @@
 //! Fits of categorical data.
 
 pub mod anderson;
+mod bordered;
 pub mod decomposable;
 pub mod design;
 pub mod echelon;
