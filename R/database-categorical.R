@@ -40,9 +40,8 @@ database_cells <- function(source, variables, named, na.action) {
     length(variables) + 1, length(variables) + 1, "distinct cells",
     "Only a graph's fit to complete rows can do without them. Use fewer variables or `na.omit`"
   )
-  groups <- query_groups(source, sql_column(source, variables), budget)
-  names(groups$keys) <- variables
-  data <- encode_groups(source, list(groups), variables, named)[[1L]]
+  groups <- query_cells(source, list(variables), budget)
+  data <- encode_groups(source, groups, variables, named)[[1L]]
   if (is.null(na.action)) data else apply_na_action(data, code_columns(data), na.action)
 }
 

@@ -178,6 +178,6 @@ pool_design_moments <- function(groups, observed, kept, constants, value) {
     total <- Reduce(function(sum, g) sum + products(g), alike, 0)
     pattern_moments(total, observed[alike[1L], ], sum(groups$rows[alike]))
   }
-  pattern <- do.call(paste, groups$keys[seq_len(ceiling(length(groups$shift) / pattern_bits))])
+  pattern <- do.call(paste, groups$keys[seq_len(ceiling(length(groups$shift) / key_bits))])
   list(shift = shift, moments = unname(lapply(split(kept, pattern[kept]), pool)))
 }

@@ -2,15 +2,17 @@
 
 # `width` is the most aggregates in one query, which leaves room for its keys. `no_number` is the
 # value besides NULL that stands for a missing number. `fence` keeps an engine from copying a
-# subquery's expressions into each aggregate that uses them.
+# subquery's expressions into each aggregate that uses them. `is_integer` tests the type of `#`,
+# where integers are packed into one key. From `apart_from` variables on, complete rows may be
+# summed apart from the others.
 database_dialect <- function(connection) {
   standard <- list(
     double = "DOUBLE", text = "VARCHAR", width = 1500L, no_number = "CAST('NaN' AS DOUBLE)",
     fence = "", grouping_sets = TRUE, typed = TRUE, trim = "TRIM(BOTH %2$s FROM %1$s)",
-    quote = function(text) as.character(DBI::dbQuoteString(connection, text))
+    apart_from = Inf, quote = function(text) as.character(DBI::dbQuoteString(connection, text))
   )
   own <- if (inherits(connection, "duckdb_connection")) {
-    list(width = 4000L)
+    list(width = 4000L, apart_from = 12L, is_integer = "TYPEOF(#) LIKE '%INT%'")
   } else if (inherits(connection, c("PqConnection", "PostgreSQLConnection"))) {
     list(double = "FLOAT8", no_number = "CAST('NaN' AS FLOAT8)", fence = " OFFSET 0")
   } else if (inherits(connection, "spark_connection")) {
@@ -18,7 +20,7 @@ database_dialect <- function(connection) {
   } else if (inherits(connection, "SQLiteConnection")) {
     list(
       no_number = "''", fence = " LIMIT -1 OFFSET 0", grouping_sets = FALSE, typed = FALSE,
-      trim = "TRIM(%1$s, %2$s)"
+      trim = "TRIM(%1$s, %2$s)", is_integer = "TYPEOF(#) = 'integer'"
     )
   } else {
     bad_input(
@@ -36,6 +38,12 @@ quote_as_bytes <- function(text) {
 }
 
 sql_list <- function(parts, separator = ", ") paste(parts, collapse = separator)
+
+# Puts `sql` in place of each `#`.
+sql_about <- function(sql, template) {
+  regmatches(template, gregexpr("#", template, fixed = TRUE)) <- sql
+  template
+}
 
 sql_aliases <- function(expressions) sql_list(paste(expressions, "AS", names(expressions)))
 
@@ -96,18 +104,18 @@ sql_completeness <- function(values) {
   sprintf("CASE WHEN %s THEN 0 WHEN %s THEN 2 ELSE 1 END", sql_complete(values), sql_empty(values))
 }
 
-# Each integer holds this many bits of a pattern, which every driver reads without loss.
-pattern_bits <- 30L
+# An integer key has at most this many bits, which every driver reads without loss.
+key_bits <- 30L
 
 sql_pattern <- function(values) {
-  bit <- 2^((seq_along(values) - 1L) %% pattern_bits)
+  bit <- 2^((seq_along(values) - 1L) %% key_bits)
   flags <- sprintf("CASE WHEN %s IS NULL THEN %.0f ELSE 0 END", values, bit)
-  unname(vapply(in_batches(flags, pattern_bits), sql_join, "", "+"))
+  unname(vapply(in_batches(flags, key_bits), sql_join, "", "+"))
 }
 
 # Whether each pattern observes each of `count` values, from the columns of `sql_pattern()`.
 read_patterns <- function(keys, count) {
-  observes <- function(j) as.double(keys[[j %/% pattern_bits + 1L]]) %/% 2^(j %% pattern_bits) %% 2
+  observes <- function(j) as.double(keys[[j %/% key_bits + 1L]]) %/% 2^(j %% key_bits) %% 2
   matrix(unlist(lapply(seq_len(count) - 1L, observes)) == 0, ncol = count)
 }
 

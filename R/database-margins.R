@@ -79,18 +79,12 @@ count_bundles <- function(source, bundles, variables, where = NULL) {
     scans[[length(scans) + !fits]] <- if (fits) shared else list(bundle)
   }
   scan <- function(bundles) {
-    used <- unique(unlist(bundles))
-    sets <- position_sets(bundles, used)
+    width <- length(unique(unlist(bundles))) + 1
     budget <- group_budget(
-      length(used) + 1, (length(used) + 1) * length(variables) / sum(lengths(sets)),
-      "cells in the model's margins", "Use smaller generators"
+      width, width * length(variables) / sum(lengths(bundles)), "cells in the model's margins",
+      "Use smaller generators"
     )
-    found <- query_groups(source, sql_column(source, used), budget, where = where, sets = sets)
-    lapply(seq_along(sets), function(i) {
-      own <- found$set == i
-      keys <- `names<-`(lapply(found$keys[sets[[i]]], `[`, own), bundles[[i]])
-      list(keys = keys, rows = found$rows[own], weights = found$weights[own])
-    })
+    query_cells(source, bundles, budget, where)
   }
   groups <- do.call(c, lapply(scans, scan))
   check_unchanged(length(unique(vapply(groups, function(table) sum(table$rows), 0))) == 1L)

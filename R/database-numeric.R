@@ -7,7 +7,15 @@ numeric_data.closedform_database <- function(source, variables, named = characte
   values <- response_sql(source, variables, named)
   omitting <- omits_incomplete(na.action)
   keys <- if (omitting) sql_completeness(values) else sql_pattern(values)
-  groups <- query_moments(source, values, keys, "missingness patterns", "Use fewer variables")
+  moments <- function(apart) {
+    query_moments(source, values, keys, "missingness patterns", "Use fewer variables", apart)
+  }
+  apart <- complete_rows_apart(source, variables, values)
+  groups <- moments(apart)
+  # The keys of complete rows are 0. Without such a group, a NaN was among the rows set apart.
+  if (!is.null(apart) && !any(Reduce(`+`, groups$keys) == 0)) {
+    groups <- moments(NULL)
+  }
   data <- list(variables = variables, shift = groups$shift)
   if (omitting) {
     kind <- groups$keys[[1L]]
@@ -50,6 +58,18 @@ response_sql <- function(source, variables, named) {
   values
 }
 
+# The condition of a row with no NULL, if such rows are worth a scan of their own. It pays where
+# the products cost more than the reading, and the engine sums much faster without groups.
+complete_rows_apart <- function(source, variables, values) {
+  if (length(variables) < source$dialect$apart_from) {
+    return(NULL)
+  }
+  filled <- sql_complete(sql_column(source, variables))
+  flags <- sprintf("CASE WHEN %s THEN 1 ELSE 0 END", c(filled, sql_complete(values)))
+  rows <- profile_columns(source, flags, c(rows = "SUM(#)"), limit = pilot_rows)$rows
+  if (isTRUE(rows[1L] == rows[2L] && rows[1L] > pilot_rows / 3)) filled
+}
+
 # A row for each pattern, with NA where it observes nothing.
 pattern_columns <- function(observed, variables) {
   `names<-`(lapply(seq_along(variables), function(j) ifelse(observed[, j], 1, NA_real_)), variables)
@@ -61,7 +81,7 @@ pattern_moments <- function(products, observed, rows) {
 }
 
 # The groups of `keys`, the `shift` of `values`, and a function for the `products` of a group.
-query_moments <- function(source, values, keys, what, remedy) {
+query_moments <- function(source, values, keys, what, remedy, apart = NULL) {
   size <- length(values)
   pairs <- which(upper.tri(diag(size + 1L), diag = TRUE), arr.ind = TRUE)[-1L, , drop = FALSE] - 1L
   weighted <- !is.null(source$weight)
@@ -73,7 +93,7 @@ query_moments <- function(source, values, keys, what, remedy) {
   where <- if (weighted) sprintf("COALESCE(%s, -1) <> 0", source$weight)
   scan <- function(shift) {
     shifted <- numbered(paste(values, "-", sql_constant(source, shift)), "x")
-    c(query_sums(source, keys, budget, shifted, sums, where), list(shift = shift))
+    c(query_sums(source, keys, budget, shifted, sums, where, apart), list(shift = shift))
   }
   groups <- scan(typical_values(source, values, where))
   # If the first rows were far from the rest, the sums themselves tell of a better shift.

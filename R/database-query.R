@@ -48,7 +48,7 @@ query_numbers <- function(source, aggregates, from) {
 profile_columns <- function(source, expressions, aggregates, where = NULL, limit = NULL) {
   profile <- function(batch) {
     batch <- numbered(batch, "x")
-    wanted <- unlist(lapply(names(batch), function(x) gsub("#", x, aggregates, fixed = TRUE)))
+    wanted <- unlist(lapply(names(batch), sql_about, aggregates))
     query_numbers(source, wanted, sql_rows(source, batch, where, limit))
   }
   batches <- in_batches(expressions, source$dialect$width %/% length(aggregates))
@@ -100,8 +100,9 @@ check_budget <- function(budget, groups, rows) {
 # One scan. For each distinct value of `keys`, in their order: the `keys`, the `rows`, their
 # `weights`, and a matrix of `sums`, which are aggregates of the named `values` and of `w`. With
 # `sets` of keys, none inside another, there are groups for each, and `set` tells them apart.
+# Rows that meet the condition `apart` are one group with their greatest keys, in a scan of its own.
 query_groups <- function(source, keys, budget, values = NULL, sums = NULL, where = NULL,
-                         sets = NULL) {
+                         sets = NULL, apart = NULL) {
   keys <- numbered(keys, "k")
   weighted <- !is.null(source$weight)
   totals <- c(n = "COUNT(*)", numbered(as.character(sums), "s"), if (weighted) {
@@ -119,10 +120,16 @@ query_groups <- function(source, keys, budget, values = NULL, sums = NULL, where
     )
     by <- paste0("GROUPING SETS (", sql_list(sprintf("(%s)", vapply(members, sql_list, ""))), ")")
   }
-  rows <- sql_rows(source, c(keys, values, w = source$weight), where)
-  found <- fetch_within(
-    source, paste("SELECT", sql_aliases(selected), "FROM", rows, "GROUP BY", by), budget
-  )
+  select <- function(selected, among) {
+    rows <- sql_rows(source, c(keys, values, w = source$weight), c(where, among))
+    paste("SELECT", sql_aliases(selected), "FROM", rows)
+  }
+  groups <- paste(select(selected, sprintf("NOT %s", apart)), "GROUP BY", by)
+  if (!is.null(apart)) {
+    selected[names(keys)] <- sprintf("MAX(%s)", names(keys))
+    groups <- paste(groups, "UNION ALL", select(selected, apart), "HAVING COUNT(*) > 0")
+  }
+  found <- fetch_within(source, groups, budget)
   if (weighted && any(found$faults > 0)) {
     check_database_weights(source)
   }
@@ -159,7 +166,7 @@ fetch_within <- function(source, groups, budget) {
 }
 
 # As `query_groups()`, for any number of `sums`, in as many scans as the engine's width needs.
-query_sums <- function(source, keys, budget, values, sums, where) {
+query_sums <- function(source, keys, budget, values, sums, where, apart = NULL) {
   # An engine holds all the sums of every group, so where the groups look many they are counted.
   if (count_groups(source, keys, where, pilot_rows)$groups > pilot_rows / 20) {
     size <- count_groups(source, keys, where)
@@ -167,7 +174,7 @@ query_sums <- function(source, keys, budget, values, sums, where) {
   }
   scan <- function(batch) {
     used <- names(values) %in% unlist(strsplit(batch, "\\W+"))
-    query_groups(source, keys, budget, values[used], batch, where)
+    query_groups(source, keys, budget, values[used], batch, where, apart = apart)
   }
   scans <- lapply(in_batches(sums, source$dialect$width), scan)
   groups <- scans[[1L]]
