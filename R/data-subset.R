@@ -14,7 +14,7 @@ keep_variables <- function(data, variables) {
   }
   data$saturated <- NULL
   if (!is.null(data[["moments"]])) {
-    require_rows(list(data = data), "take variables from")
+    return(keep_moments(data, variables))
   }
   columns <- data$columns
   data$columns <- if (is.matrix(columns)) columns[, positions, drop = FALSE] else columns[positions]

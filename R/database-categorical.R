@@ -1,5 +1,5 @@
 # Categorical data from a database: the distinct cells with their counts, or else margins. Both are
-# marked as `aggregated`, since the cells are not the user's rows.
+# marked as `aggregated` from some query, since the cells are not the user's rows.
 
 # nolint start: object_name_linter.
 #' @export
@@ -7,7 +7,7 @@ categorical_data.closedform_database <- function(source, variables, named = vari
                                                  na.action = NULL, sets = NULL) {
   check_selection(source["variables"], variables)
   data <- with_lazy_remedy(count_in_database(source, variables, named, na.action, sets))
-  c(data, list(aggregated = TRUE))
+  c(data, list(aggregated = query_digest(source)))
 }
 # nolint end
 

@@ -126,9 +126,8 @@ check_row_wise <- function(covariates, frame, model) {
     )
     if (!is.null(changed)) {
       bad_column(
-        changed,
-          "depends on the other rows, so it cannot be a covariate of a lazy table. Write it ",
-        "out, as in `x + I(x^2)`, make it a column with `mutate()`, or `collect()` the data."
+        changed, "depends on the other rows, so it cannot be a covariate of a lazy table. Write ",
+        "it out, as in `x + I(x^2)`, make it a column with `mutate()`, or `collect()` the data."
       )
     }
   }
@@ -146,11 +145,9 @@ design_constants <- function(design, frame, computed) {
 
 refuse_missing_covariates <- function(source, names, rows) {
   filled <- profile_columns(source, sql_values(source, names), c(gaps = "COUNT(*) - COUNT(#)"))
-  lacking <- names[filled$gaps > 0]
+  lacking <- if (any(filled$gaps > 0)) names[filled$gaps > 0] else names
   bad_input(
-    "Covariates must be fully observed, but ", format_names(
-      if (length(lacking)) lacking else names
-    ),
+    "Covariates must be fully observed, but ", format_names(lacking),
     " is missing in ", count_of(rows, "row"), ". Take a numeric one out of `covariates`, so that ",
     "it is modelled with the rest, or drop those rows with `filter()`.",
     variables = lacking
@@ -174,10 +171,6 @@ pool_design_moments <- function(groups, observed, kept, constants, value) {
       own[place, place] * outer(scale, scale) + cross + t(cross) + own[1L] * outer(offset, offset)
     )
   }
-  pool <- function(alike) {
-    total <- Reduce(function(sum, g) sum + products(g), alike, 0)
-    pattern_moments(total, observed[alike[1L], ], sum(groups$rows[alike]))
-  }
-  pattern <- do.call(paste, groups$keys[seq_len(ceiling(length(groups$shift) / key_bits))])
-  list(shift = shift, moments = unname(lapply(split(kept, pattern[kept]), pool)))
+  moments <- function(g) pattern_moments(products(g), observed[g, ], groups$rows[g])
+  list(shift = shift, moments = pool_moments(lapply(kept, moments)))
 }

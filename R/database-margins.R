@@ -121,9 +121,8 @@ cleaned_sql <- function(source, groups, tables, variables) {
     text <- sql_text(source, name)
     quote <- source$dialect$quote
     to <- vapply(clean[changed], function(label) if (is.na(label)) "NULL" else quote(label), "")
-    paste("CASE", text, sql_list(
-      paste("WHEN", quote(raw[changed]), "THEN", to), " "
-    ), "ELSE", text, "END")
+    cases <- sql_list(paste("WHEN", quote(raw[changed]), "THEN", to), " ")
+    paste("CASE", text, cases, "ELSE", text, "END")
   }
   vapply(variables, cleaned, "", USE.NAMES = FALSE)
 }

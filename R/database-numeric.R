@@ -80,6 +80,29 @@ pattern_moments <- function(products, observed, rows) {
   list(variables = which(observed), rows = rows, products = products[kept, kept, drop = FALSE])
 }
 
+# The `moments` pooled by the variables that they observe, in an order that depends only on those.
+pool_moments <- function(moments) {
+  moments <- Filter(function(part) length(part$variables) > 0L, moments)
+  patterns <- vapply(moments, function(part) toString(part$variables), "")
+  add <- function(a, b) {
+    list(variables = a$variables, rows = a$rows + b$rows, products = a$products + b$products)
+  }
+  unname(lapply(split(moments, patterns), Reduce, f = add))
+}
+
+# The data of some of the variables.
+keep_moments <- function(data, variables) {
+  positions <- match(variables, data$variables)
+  keep <- function(part) {
+    places <- c(1L, match(positions, part$variables) + 1L)
+    pattern_moments(part$products[places, places, drop = FALSE], !is.na(places[-1L]), part$rows)
+  }
+  data$moments <- pool_moments(lapply(data$moments, keep))
+  data$shift <- data$shift[positions]
+  data$variables <- variables
+  data
+}
+
 # The groups of `keys`, the `shift` of `values`, and a function for the `products` of a group.
 query_moments <- function(source, values, keys, what, remedy, apart = NULL) {
   size <- length(values)

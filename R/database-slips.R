@@ -58,9 +58,7 @@ check_many_values <- function(source, variables, named, pilot) {
   numbers <- holds_numbers(source, variables)
   for (name in variables[numbers & pilot$values > 10]) {
     profile <- function(limit) {
-      profile_columns(
-        source, sql_number(source, name), number_profile, limit = limit
-      )
+      profile_columns(source, sql_number(source, name), number_profile, limit = limit)
     }
     found <- profile(most)
     if (found$rows == most && found$fractional == 0) {

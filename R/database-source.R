@@ -89,8 +89,10 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
     source$weight <- constant_weight(source, value)
   }
   source$counted <- !is.null(column) || !is.null(value)
-  is_freq <- names == "Freq" & holds_numbers(source, names) & !identical(value, 1)
-  source$variables <- names[!names %in% column & !is_freq]
+  # Counts from which the weights are computed, or which they replace, are no variables either.
+  spent <- c(column, if (is.call(weights)) intersect(all.vars(weights), count_names))
+  is_freq <- names == "Freq" & holds_numbers(source, names) & !is.null(source$weight)
+  source$variables <- names[!names %in% spent & !is_freq]
   `class<-`(source, "closedform_database")
 }
 
@@ -126,12 +128,9 @@ connect_source <- function(data) {
 column_types <- function(source, names) {
   columns <- numbered(sql_column(source, names), "x")
   # Some drivers give no types without a row, so this asks for a row of NULLs.
-  types <- run_query(source, paste(
-    "SELECT r.* FROM (SELECT 1 AS one) o LEFT JOIN", sql_rows(
-      source, columns, limit = 0
-    ), "ON 1 = 1"
-  ))
-  types <- as.list(types)
+  none <- sql_rows(source, columns, limit = 0)
+  nulls <- paste("SELECT r.* FROM (SELECT 1 AS one) o LEFT JOIN", none, "ON 1 = 1")
+  types <- as.list(run_query(source, nulls))
   # A computed column of SQLite has only the type of its values.
   for (j in which(vapply(types, is.logical, NA) & !source$dialect$typed)) {
     types[[j]] <- some_values(source, columns[[j]], most = 1L)

@@ -133,13 +133,16 @@ same_data <- function(first, second) {
   if (identical(first$data, second$data)) {
     return(TRUE)
   }
+  rows <- has_rows(first$data) && has_rows(second$data)
   if (inherits(first, "closedform_categorical")) {
-    return(same_counts(first, second))
+    return(if (rows) same_counts(first, second) else same_margins(first$data, second$data))
   }
   shared <- intersect(first$data$variables, second$data$variables)
+  if (!rows) {
+    return(same_moments(first$data, second$data, shared))
+  }
   values <- function(data) list(mixed_frame(data)[shared], data$weights)
-  has_rows(first$data) && has_rows(second$data) &&
-    isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
+  isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
 }
 
 # Tables and data frames hold the same counts if their occupied cells are the same.
@@ -151,8 +154,7 @@ same_counts <- function(first, second) {
     totals <- rowsum(weights, do.call(paste, c(labels, sep = "\r")))
     totals[totals > 0, 1L]
   }
-  has_rows(first$data) && has_rows(second$data) &&
-    isTRUE(all.equal(cells(first$data), cells(second$data)))
+  isTRUE(all.equal(cells(first$data), cells(second$data)))
 }
 
 has_rows <- function(data) !is.null(data[["columns"]]) || !is.null(data[["table"]])

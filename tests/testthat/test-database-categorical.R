@@ -45,10 +45,8 @@ test_that("incomplete rows, lattices and structural zeros are as for the collect
 test_that("codes, logicals and dates are categories", {
   set.seed(2)
   rows <- data.frame(
-    code = sample(
-      c(2L, 10L, 33L), 200, TRUE
-    ), flag = runif(200) < 0.4, dose = sample(0:2, 200, TRUE) + 0,
-    day = as.Date("2020-01-01") + sample(2, 200, TRUE)
+    code = sample(c(2L, 10L, 33L), 200, TRUE), flag = runif(200) < 0.4,
+    dose = sample(0:2, 200, TRUE) + 0, day = as.Date("2020-01-01") + sample(2, 200, TRUE)
   )
   model <- ~ code * flag + flag * dose + day
   table <- lazy_table(rows)

@@ -14,15 +14,50 @@ test_that("normal fits, tests and standard errors are those of the collected row
   expect_both(on_both(weighted, function(data) mvn_mle(data, weights = Month)), normal_parts, vcov)
 })
 
-test_that("incomplete rows are dropped in the database on request", {
-  table <- lazy_table(airquality[1:4])
-  read <- function(data, action) {
-    data <- numeric_data(open_data(data, "gaussian"), colnames(table), na.action = action)
-    c(normal_parts(fit_normal(data, "chain")), omitted = data$omitted)
+test_that("normal graphs are fitted, with or without the incomplete rows", {
+  table <- lazy_table(airquality[1:5])
+  chain <- ~ Ozone * Solar.R + Ozone * Temp + Temp * Wind
+  cycle <- ~ Ozone * Solar.R + Ozone * Temp + Temp * Wind + Wind * Solar.R
+  with_ozone <- function(frame) frame[!is.na(frame$Ozone), ]
+  for (call in list(
+    function(data) decomposable_mle(chain, data, "gaussian"),
+    function(data) decomposable_mle(chain, data, "gaussian", weights = Month, na.action = na.omit),
+    function(data) hierarchical_mle(cycle, data, "gaussian", na.action = "na.pass"),
+    function(data) hierarchical_mle(cycle, data, "gaussian", na.action = with_ozone)
+  )) {
+    expect_both(
+      on_both(table, call), normal_parts, vcov, deviance, function(fit) fit$data$omitted,
+      function(fit) normal_parts(update(fit, ~ Ozone * Temp + Solar.R))
+    )
   }
-  for (action in list(na.omit, "na.pass", function(frame) frame[!is.na(frame$Ozone), ])) {
-    expect_equal(read(table, action), read(airquality[1:4], action), tolerance = 1e-7)
+  expect_same_refusal(table, function(data) decomposable_mle(cycle, data, "gaussian"))
+  expect_same_refusal(table, function(data) {
+    hierarchical_mle(cycle, data, "gaussian", na.action = na.fail)
+  })
+})
+
+test_that("counts from which the weights are computed are no variable", {
+  table <- dplyr::rename(lazy_table(airquality[2:5]), n = "Month")
+  both <- on_both(table, function(data) mvn_mle(data, weights = n / 2))
+  expect_named(both$lazy$mean, c("Solar.R", "Wind", "Temp"))
+})
+
+test_that("complete rows that are summed apart lose nothing, even to a late NaN", {
+  skip_if(is.infinite(database_dialect(test_engine()$connection)$apart_from), "one scan is used")
+  set.seed(5)
+  rows <- as.data.frame(matrix(rnorm(12000 * 12), 12000))
+  rows$V12[runif(12000) < 0.4] <- NA
+  rows$V1[11000:11020] <- 99
+  table <- lazy_table(rows)
+  expect_match(watch_queries(mvn_mle(table))$sql, "UNION ALL", all = FALSE)
+  nan <- dplyr::sql(sprintf("CASE WHEN V1 = 99 THEN %s ELSE V1 END", test_engine()$nan))
+  for (data in list(table, dplyr::filter(table, V12 > -9), dplyr::mutate(table, V1 = !!nan))) {
+    expect_both(on_both(data, mvn_mle), normal_parts)
+    omitting <- function(data) decomposable_mle(~ .^., data, "gaussian", na.action = na.omit)
+    expect_both(on_both(data, omitting), normal_parts)
   }
+  weighted <- function(data) mvn_mle(data, weights = ifelse(V2 > 0, 2, 0))
+  expect_both(on_both(table, weighted), normal_parts)
 })
 
 test_that("an offset costs no accuracy, and integers do not overflow", {

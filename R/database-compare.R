@@ -1,0 +1,48 @@
+# Whether two fits that hold statistics are of the same data.
+
+# A number that stands for the table's query and weights. The text itself may hold a secret.
+query_digest <- function(source) {
+  bytes <- as.integer(charToRaw(enc2utf8(paste(source$from, source$weight))))
+  Reduce(function(digest, byte) (digest * 257 + byte) %% (2^44 - 17), bytes, 0)
+}
+
+# Margins cannot tell all tables apart, so they must come from one query. Its rows may have changed
+# since, so they must also agree on all that both know.
+same_margins <- function(first, second) {
+  same <- function(field) identical(first[[field]], second[[field]])
+  if (is.null(first[["aggregated"]]) || !same("aggregated") || !same("levels")) {
+    return(FALSE)
+  }
+  known <- function(data) {
+    sets <- lapply(data[["margins"]], `[[`, "variables")
+    if (length(sets)) sets else list(seq_along(data$variables))
+  }
+  others <- known(second)
+  holders <- split(rep(seq_along(others), lengths(others)), unlist(others))
+  overlaps <- function(set) lapply(others[unlist(holders[as.character(set)])], intersect, x = set)
+  shared <- unique(do.call(c, lapply(known(first), overlaps)))
+  margins <- function(data) rust(wrap__count_margins, data, shared, variables = data$variables)
+  saturated <- c(first[["saturated"]], second[["saturated"]])
+  are_close(saturated, rev(saturated)) && are_close(unlist(margins(first)), unlist(margins(second)))
+}
+
+# An engine's sums depend on the order in which its threads finish.
+are_close <- function(a, b, scale = a) all(abs(as.double(a) - b) <= 1e-10 * abs(as.double(scale)))
+
+# Whether each pattern of `variables` has the same moments. These are all that a normal fit reads.
+same_moments <- function(first, second, variables) {
+  if (is.null(first[["moments"]]) || is.null(second[["moments"]])) {
+    return(FALSE)
+  }
+  first <- keep_moments(first, variables)
+  second <- keep_moments(second, variables)
+  same_products <- function(a, b) {
+    move <- diag(nrow(b$products))
+    move[-1L, 1L] <- (second$shift - first$shift)[b$variables]
+    size <- sqrt(diag(a$products) + diag(b$products))
+    are_close(a$products, move %*% b$products %*% t(move), outer(size, size))
+  }
+  patterns <- function(data) lapply(data$moments, `[[`, "variables")
+  identical(patterns(first), patterns(second)) &&
+    all(mapply(same_products, first$moments, second$moments))
+}
