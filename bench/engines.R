@@ -24,23 +24,25 @@ run <- function(sql) {
 # The least time, in some `rounds`, of the fit and of each of the ways `by_hand`, which are vectors
 # of statements. `agree` checks the fit against the results of the first way.
 compare <- function(label, fit, by_hand, agree, rounds) {
-  seconds <- function(code) system.time(code)[["elapsed"]]
-  own <- Inf
-  theirs <- vapply(by_hand, function(way) Inf, 0)
+  seconds <- function(code) {
+    time <- system.time(code)
+    c(time[["elapsed"]], time[["user.self"]] + time[["sys.self"]])
+  }
+  own <- c(Inf, Inf)
+  theirs <- vapply(by_hand, function(way) own, own)
   found <- list()
   for (round in seq_len(rounds)) {
     for (way in names(by_hand)) {
-      time <- seconds(found[[way]] <- lapply(by_hand[[way]], run))
-      theirs[way] <- min(theirs[way], time)
+      theirs[, way] <- pmin(theirs[, way], seconds(found[[way]] <- lapply(by_hand[[way]], run)))
     }
-    own <- min(own, seconds(result <- fit()))
+    own <- pmin(own, seconds(result <- fit()))
   }
+  times <- rbind(t(theirs), fit = own, "ratio (target 1.5)" = own / apply(theirs, 1L, min))
+  colnames(times) <- c("Seconds", "Of CPU")
+  cat(label, "\n")
+  print(round(times, 2L))
   peak <- as.double(gsub("\\D", "", grep("VmHWM", readLines("/proc/self/status"), value = TRUE)))
-  cat(sprintf("%s, by hand, %s: %.2f s\n", label, names(theirs), theirs), sep = "")
-  cat(sprintf(
-    "%s: %.2f s, ratio %.2f (target 1.5), peak %.0f MB (target 2000)\n",
-    label, own, own / min(theirs), peak / 1024
-  ))
+  cat(sprintf("Peak memory %.0f MB (target 2000)\n\n", peak / 1024))
   stopifnot(nobs(result) == rows, agree(result, found[[1L]]))
 }
 
