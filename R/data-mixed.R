@@ -1,7 +1,9 @@
 # Mixed data: `columns` in the data's order, and `levels` with NULL for each continuous variable.
 
-mixed_data <- function(source, variables, named, na.action) {
-  require_columns(source, "A mixed model")
+mixed_data <- function(source, variables, named, na.action) UseMethod("mixed_data")
+
+#' @export
+mixed_data.default <- function(source, variables, named, na.action) {
   check_selection(source, variables)
   columns <- source_columns(source, variables)
   discrete <- are_categories(columns) | vapply(columns, is.logical, NA)

@@ -1,5 +1,17 @@
 # Whether two fits that hold statistics are of the same data.
 
+same_statistics <- function(first, second) {
+  if (inherits(first, "closedform_gaussian")) {
+    same_moments(first$data, second$data)
+  } else if (inherits(first, "closedform_mixed")) {
+    same_cell_moments(first$data, second$data)
+  } else if (has_rows(first$data) && has_rows(second$data)) {
+    same_counts(first, second)
+  } else {
+    same_margins(first$data, second$data)
+  }
+}
+
 # A number that stands for the table's query and weights. The text itself may hold a secret.
 query_digest <- function(source) {
   bytes <- as.integer(charToRaw(enc2utf8(paste(source$from, source$weight))))
@@ -29,13 +41,14 @@ same_margins <- function(first, second) {
 # An engine's sums depend on the order in which its threads finish.
 are_close <- function(a, b, scale = a) all(abs(as.double(a) - b) <= 1e-10 * abs(as.double(scale)))
 
-# Whether each pattern of `variables` has the same moments. These are all that a normal fit reads.
-same_moments <- function(first, second, variables) {
+# Whether each pattern of the shared variables has the same moments, which are all that a fit reads.
+same_moments <- function(first, second) {
   if (is.null(first[["moments"]]) || is.null(second[["moments"]])) {
     return(FALSE)
   }
-  first <- keep_moments(first, variables)
-  second <- keep_moments(second, variables)
+  shared <- intersect(first$variables, second$variables)
+  first <- keep_moments(first, shared)
+  second <- keep_moments(second, shared)
   same_products <- function(a, b) {
     move <- diag(nrow(b$products))
     move[-1L, 1L] <- (second$shift - first$shift)[b$variables]
@@ -45,4 +58,23 @@ same_moments <- function(first, second, variables) {
   patterns <- function(data) lapply(data$moments, `[[`, "variables")
   identical(patterns(first), patterns(second)) &&
     all(mapply(same_products, first$moments, second$moments))
+}
+
+# The same, for each cell and pattern of mixed data.
+same_cell_moments <- function(first, second) {
+  continuous <- first$variables[lengths(first$levels) == 0L]
+  centre <- vapply(mixed_frame(first)[continuous], stats::median, 0, na.rm = TRUE)
+  products <- function(data) {
+    frame <- mixed_frame(data)[first$variables]
+    weights <- data$weights %||% rep(1, nrow(frame))
+    values <- cbind(1, sweep(data.matrix(frame[continuous]), 2L, centre)) * sqrt(weights)
+    values[is.na(values)] <- 0
+    frame[continuous] <- lapply(frame[continuous], is.na)
+    cells <- do.call(paste, c(unname(frame), sep = "\r"))[weights > 0]
+    lapply(split(which(weights > 0), cells), function(i) crossprod(values[i, , drop = FALSE]))
+  }
+  same_products <- function(a, b) are_close(a, b, sqrt(outer(diag(a), diag(a))))
+  both <- lapply(list(first, second), products)
+  identical(names(both[[1L]]), names(both[[2L]])) &&
+    all(mapply(same_products, both[[1L]], both[[2L]]))
 }

@@ -13,14 +13,17 @@
 #' * For measurements: the count, sums and cross-products of each missingness pattern, about a
 #'   typical value of each column, so that an offset costs no accuracy. This is one scan, or
 #'   several if the products outnumber the columns that a result may have: from 44 variables in
-#'   Spark, 54 in PostgreSQL and SQLite, and 88 in DuckDB.
+#'   Spark, 54 in PostgreSQL and SQLite, and 88 in DuckDB. From 12 variables on, DuckDB sums the
+#'   complete rows in a scan of their own if they are many, which is faster.
 #' * For categories: the count of each distinct cell if the cells are few, and otherwise the
 #'   margins of the model's generators. Incomplete rows and lattice models need the cells.
+#' * For mixed data: the count, sums and cross-products of each cell and missingness pattern.
 #'
-#' Small queries on the first rows plan the scan. If the statistics have more than 100,000 values
-#' and are over half the size of the data, as when nearly every row has its own pattern, they are
-#' not fetched: an error of class `closedform_too_large` offers `collect()`. The same holds past 50
-#' million values, whatever the size of the data.
+#' Small queries on the first rows plan the scan, which is repeated if those rows prove unlike the
+#' rest. If the statistics have more than 100,000 values and are over half the size of the data, as
+#' when nearly every row has its own pattern, they are not fetched: an error of class
+#' `closedform_too_large` offers `collect()`. The same holds past 50 million values, whatever the
+#' size of the data.
 #'
 #' @section Columns and weights:
 #' Columns are read as in [closedform_data]: `NULL`, `NaN` and blank text are missing, and levels
@@ -33,11 +36,15 @@
 #'
 #' @section What needs rows:
 #' `predict()` and `augment()` take `newdata`, as a data frame. [impute_missing()], [mvn_lm()], and
-#' `fitted()` and `residuals()` of a normal fit need a fit of the collected data.
+#' `fitted()` and `residuals()` of a normal or mixed fit need a fit of the collected data.
 #'
 #' A fit that holds only margins has no residuals, and can be updated only to a smaller model. Its
 #' \eqn{G^2} takes one more scan, which is left out if the table has over a million rows and more
 #' cells than cases. There \eqn{G^2} would test nothing, and `deviance()` is `NA`.
+#'
+#' [anova()][closedform_anova] compares fits whose statistics agree wherever both have them. A fit
+#' that holds only margins is compared only with fits of the same query, and a normal fit only with
+#' other fits from a database.
 #'
 #' @section Errors:
 #' A closed or broken connection is an error of class `closedform_connection_lost`. Any other

@@ -133,14 +133,13 @@ same_data <- function(first, second) {
   if (identical(first$data, second$data)) {
     return(TRUE)
   }
-  rows <- has_rows(first$data) && has_rows(second$data)
+  if (holds_statistics(first$data) || holds_statistics(second$data)) {
+    return(same_statistics(first, second))
+  }
   if (inherits(first, "closedform_categorical")) {
-    return(if (rows) same_counts(first, second) else same_margins(first$data, second$data))
+    return(same_counts(first, second))
   }
   shared <- intersect(first$data$variables, second$data$variables)
-  if (!rows) {
-    return(same_moments(first$data, second$data, shared))
-  }
   values <- function(data) list(mixed_frame(data)[shared], data$weights)
   isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
 }

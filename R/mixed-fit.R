@@ -24,7 +24,9 @@
 NULL
 
 fit_mixed <- function(model, data, call) {
-  fields <- rust(wrap__mixed_fit, encode_model(model), data, variables = data$variables)
+  fields <- hiding_stand_ins(
+    data, rust(wrap__mixed_fit, encode_model(model), data, variables = data$variables)
+  )
   label <- function(local, own, parents) label_local(local, own, parents, data$levels)
   fields$blocks <- Map(label, fields$blocks, fields$factors$blocks, fields$factors$parents)
   names(fields$blocks) <- data$variables[unlist(fields$factors$blocks)]

@@ -63,7 +63,9 @@ mixed_answers <- function(fit, cases, response) {
 mixed_rows <- function(fit, rows, hidden = NULL) {
   cases <- fit$data[c("levels", "columns")]
   discrete <- names(fit$levels)
-  if (!is.null(rows)) {
+  if (is.null(rows)) {
+    require_own_rows(fit, "predict")
+  } else {
     require_some(fit$variables, names(rows))
     continuous <- without(fit$variables, discrete)
     cases$columns[continuous] <- new_numbers(rows_source(rows), continuous)
