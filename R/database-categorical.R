@@ -72,6 +72,9 @@ encode_groups <- function(source, tables, variables, named) {
     if (length(unnamed) && !source$literal) {
       check_unnamed_categories(data, table$keys, unnamed, sum(table$rows))
     }
+    if (!is.null(source$weight) && !source$literal) {
+      check_counted_totals(data)
+    }
     data
   })
 }

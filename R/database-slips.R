@@ -1,5 +1,5 @@
-# The checks of `R/data-slips.R` and `R/data-levels.R`, for columns that stay in a database. Each
-# gets aggregates from the engine, and hands the usual check a short column that has the same ones.
+# The checks that a data frame's columns get, for columns that stay in a database. Each gets
+# aggregates from the engine, and hands the usual check a short column that has the same ones.
 
 # The SQL of columns that must be numbers.
 measurement_sql <- function(source, names) {
@@ -90,6 +90,14 @@ check_database_counts <- function(source, named) {
     if (length(others) && !repeats(1000L) && !repeats(NULL)) {
       check_unused_counts(list(columns = `names<-`(list(1, 1), c(name, ""))), named)
     }
+  }
+}
+
+# The rows have no order, so totals among the counts are sought as they are in a table.
+check_counted_totals <- function(data) {
+  for (j in which(vapply(data$levels, function(levels) any(levels %in% total_words), NA))) {
+    margin <- rust(wrap__count_margins, data, list(j), variables = data$variables)[[1L]]
+    check_totals(margin, data$levels[j])
   }
 }
 

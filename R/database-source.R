@@ -28,6 +28,7 @@
 #' @section Columns and weights:
 #' Columns are read as in [closedform_data]: `NULL`, `NaN` and blank text are missing, and levels
 #' are cleaned and checked. Wrap the whole table in [I()] to have its values taken as they stand.
+#' Its rows have no order, so no heading is sought in the first, and no total in the last.
 #' `weights` is a column, an expression in the columns, or one number.
 #'
 #' `covariates` may hold arithmetic, `log()`, `exp()`, `sqrt()` and `abs()` of numeric columns, any

@@ -73,6 +73,13 @@ test_that("slips are refused as they are in a data frame", {
   expect_both(scan, function(scan) scan$ranking, function(scan) names(scan$skipped))
 })
 
+test_that("totals among the counts are refused", {
+  table <- lazy_table(as.data.frame(addmargins(UCBAdmissions, 3L)))
+  fit <- function(data) decomposable_mle(~ Admit * Dept, data)
+  expect_error(fit(table), "`Dept` has a level \"Sum\"", class = "closedform_bad_input")
+  expect_identical(nobs(fit(I(table))), 2 * sum(UCBAdmissions))
+})
+
 test_that("cells are not passed off as the user's rows", {
   rows <- as.data.frame(UCBAdmissions)
   both <- on_both(lazy_table(rows), function(data) decomposable_mle(~ Admit * Dept, data))
