@@ -3,16 +3,15 @@
 # `width` is the most aggregates in one query, which leaves room for its keys. `no_number` is the
 # value besides NULL that stands for a missing number. `fence` keeps an engine from copying a
 # subquery's expressions into each aggregate that uses them. `is_integer` tests the type of `#`,
-# where integers are packed into one key. From `apart_from` variables on, complete rows may be
-# summed apart from the others.
+# where integers are packed into one key. `explain` asks for a plan, where more scans may be faster.
 database_dialect <- function(connection) {
   standard <- list(
     double = "DOUBLE", text = "VARCHAR", width = 1500L, no_number = "CAST('NaN' AS DOUBLE)",
     fence = "", grouping_sets = TRUE, typed = TRUE, trim = "TRIM(BOTH %2$s FROM %1$s)",
-    apart_from = Inf, quote = function(text) as.character(DBI::dbQuoteString(connection, text))
+    quote = function(text) as.character(DBI::dbQuoteString(connection, text))
   )
   own <- if (inherits(connection, "duckdb_connection")) {
-    list(width = 4000L, apart_from = 12L, is_integer = "TYPEOF(#) LIKE '%INT%'")
+    list(width = 4000L, explain = "EXPLAIN (FORMAT JSON)", is_integer = "TYPEOF(#) LIKE '%INT%'")
   } else if (inherits(connection, c("PqConnection", "PostgreSQLConnection"))) {
     list(double = "FLOAT8", no_number = "CAST('NaN' AS FLOAT8)", fence = " OFFSET 0")
   } else if (inherits(connection, "spark_connection")) {

@@ -71,11 +71,15 @@ bundle_sets <- function(sets, sizes, most) {
 # The groups of each bundle. One scan serves as many as the engine allows: Spark groups by at most
 # 64 columns at once.
 count_bundles <- function(source, bundles, variables, where = NULL) {
+  ranges <- digit_ranges(source, variables)
+  # A few packed keys are counted fastest one at a time, if that reads few columns twice.
+  singly <- length(bundles) %in% 2:8 && all(variables %in% rownames(ranges)) &&
+    sum(lengths(bundles)) <= 1.5 * length(variables) && is_stored_by_column(source)
+  most <- if (singly || !source$dialect$grouping_sets) 1L else 64L
   scans <- list(bundles[1L])
   for (bundle in bundles[-1L]) {
     shared <- c(scans[[length(scans)]], list(bundle))
-    fits <- source$dialect$grouping_sets && length(shared) <= 64L &&
-      length(unique(unlist(shared))) <= 64L
+    fits <- length(shared) <= most && length(unique(unlist(shared))) <= 64L
     scans[[length(scans) + !fits]] <- if (fits) shared else list(bundle)
   }
   scan <- function(bundles) {
@@ -84,7 +88,7 @@ count_bundles <- function(source, bundles, variables, where = NULL) {
       width, width * length(variables) / sum(lengths(bundles)), "cells in the model's margins",
       "Use smaller generators"
     )
-    query_cells(source, bundles, budget, where)
+    query_cells(source, bundles, budget, where, ranges)
   }
   groups <- do.call(c, lapply(scans, scan))
   check_unchanged(length(unique(vapply(groups, function(table) sum(table$rows), 0))) == 1L)

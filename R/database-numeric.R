@@ -61,7 +61,7 @@ response_sql <- function(source, variables, named) {
 # The condition of a row with no NULL, if such rows are worth a scan of their own. It pays where
 # the products cost more than the reading, and the engine sums much faster without groups.
 complete_rows_apart <- function(source, variables, values) {
-  if (length(variables) < source$dialect$apart_from) {
+  if (length(variables) < 12L || !is_stored_by_column(source)) {
     return(NULL)
   }
   filled <- sql_complete(sql_column(source, variables))

@@ -1,4 +1,4 @@
-# The queries that are sent to a database. Each one is a SELECT of aggregates.
+# The queries that are sent to a database. Each one is a SELECT of aggregates, or asks for a plan.
 
 # The rows from which a query is planned. No result depends on their being typical.
 pilot_rows <- 10000L
@@ -27,6 +27,17 @@ run_query <- function(source, sql) {
       "be read, as with `collect(head(data))`. The database said: ", said
     )
   })
+}
+
+# Whether another scan costs only the reading of its columns, and no join or parsing of text.
+is_stored_by_column <- function(source) {
+  plan <- if (!is.null(source$dialect$explain)) {
+    sql <- paste(source$dialect$explain, "SELECT * FROM", source$from)
+    tryCatch(run_query(source, sql)[[2L]], closedform_query_failed = function(error) NULL)
+  }
+  steps <- unlist(regmatches(plan, gregexpr('(?<="name": ")\\w+', plan, perl = TRUE)))
+  cheap <- c("PROJECTION", "FILTER", "SEQ_SCAN", "READ_PARQUET", "PARQUET_SCAN")
+  length(steps) > 0L && all(steps %in% cheap)
 }
 
 # A subquery of named `expressions` in the table's columns.

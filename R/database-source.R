@@ -13,8 +13,8 @@
 #' * For measurements: the count, sums and cross-products of each missingness pattern, about a
 #'   typical value of each column, so that an offset costs no accuracy. This is one scan, or
 #'   several if the products outnumber the columns that a result may have: from 44 variables in
-#'   Spark, 54 in PostgreSQL and SQLite, and 88 in DuckDB. From 12 variables on, DuckDB sums the
-#'   complete rows in a scan of their own if they are many, which is faster.
+#'   Spark, 54 in PostgreSQL and SQLite, and 88 in DuckDB. In DuckDB's own tables and Parquet
+#'   files, complete rows may get a scan of their own, which is faster.
 #' * For categories: the count of each distinct cell if the cells are few, and otherwise the
 #'   margins of the model's generators. Incomplete rows and lattice models need the cells.
 #' * For mixed data: the count, sums and cross-products of each cell and missingness pattern.

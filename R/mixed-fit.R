@@ -129,7 +129,7 @@ formula.closedform_mixed <- function(x, ...) formula(x$model)
 #' @export
 fitted.closedform_mixed <- function(object, ...) {
   continuous <- without(check_fit(object)$variables, names(object$levels))
-  cases <- object$data[c("levels", "columns")]
+  cases <- mixed_rows(object, NULL)
   # The rows of one cell share their means, so the first of them stands for all.
   first <- rep(1L, length(cases$columns[[1L]]))
   for (name in names(object$levels)) {

@@ -43,13 +43,14 @@ test_that("counts from which the weights are computed are no variable", {
 })
 
 test_that("complete rows that are summed apart lose nothing, even to a late NaN", {
-  skip_if(is.infinite(database_dialect(test_engine()$connection)$apart_from), "one scan is used")
+  skip_if(is.null(database_dialect(test_engine()$connection)$explain), "one scan is used")
   set.seed(5)
   rows <- as.data.frame(matrix(rnorm(12000 * 12), 12000))
   rows$V12[runif(12000) < 0.4] <- NA
   rows$V1[11000:11020] <- 99
   table <- lazy_table(rows)
   expect_match(watch_queries(mvn_mle(table))$sql, "UNION ALL", all = FALSE)
+  expect_false(any(grepl("UNION ALL", watch_queries(mvn_mle(dplyr::distinct(table)))$sql)))
   nan <- dplyr::sql(sprintf("CASE WHEN V1 = 99 THEN %s ELSE V1 END", test_engine()$nan))
   for (data in list(table, dplyr::filter(table, V12 > -9), dplyr::mutate(table, V1 = !!nan))) {
     expect_both(on_both(data, mvn_mle), normal_parts)
