@@ -8,14 +8,24 @@ database_dialect <- function(connection) {
   standard <- list(
     double = "DOUBLE", text = "VARCHAR", width = 1500L, no_number = "CAST('NaN' AS DOUBLE)",
     fence = "", grouping_sets = TRUE, typed = TRUE, trim = "TRIM(BOTH %2$s FROM %1$s)",
-    quote = function(text) as.character(DBI::dbQuoteString(connection, text))
+    quote = function(text) as.character(DBI::dbQuoteString(connection, text)),
+    quote_name = function(name) DBI::dbQuoteIdentifier(connection, name),
+    send = function(sql) DBI::dbSendQuery(connection, sql)
   )
   own <- if (inherits(connection, "duckdb_connection")) {
     list(width = 4000L, explain = "EXPLAIN (FORMAT JSON)", is_integer = "TYPEOF(#) LIKE '%INT%'")
   } else if (inherits(connection, c("PqConnection", "PostgreSQLConnection"))) {
     list(double = "FLOAT8", no_number = "CAST('NaN' AS FLOAT8)", fence = " OFFSET 0")
   } else if (inherits(connection, "spark_connection")) {
-    list(text = "STRING", width = 1000L, quote = quote_as_bytes)
+    list(
+      text = "STRING", width = 1000L, quote = quote_as_bytes,
+      quote_name = function(name) {
+        check_spark_name(name)
+        standard$quote_name(name)
+      },
+      # sparklyr would read the quotes and question marks inside names.
+      send = function(sql) DBI::dbSendQuery(connection, "?", DBI::SQL(sql))
+    )
   } else if (inherits(connection, "SQLiteConnection")) {
     list(
       no_number = "''", fence = " LIMIT -1 OFFSET 0", grouping_sets = FALSE, typed = FALSE,
@@ -28,6 +38,13 @@ database_dialect <- function(connection) {
     )
   }
   utils::modifyList(standard, own)
+}
+
+# sparklyr leaves some names with a backtick unquoted, and refuses the rest.
+check_spark_name <- function(name) {
+  if (grepl("`", name, fixed = TRUE)) {
+    bad_column(name, "has a backtick in its name, which sparklyr cannot quote. Rename it.")
+  }
 }
 
 # Spark reads backslashes and `${}` inside quotes, and does not read a doubled quote.
@@ -54,7 +71,7 @@ sql_double <- function(source, sql) sprintf("CAST(%s AS %s)", sql, source$dialec
 sql_constant <- function(source, x) sql_double(source, sprintf("%.17e", as.double(x)))
 
 sql_column <- function(source, names) {
-  sprintf("t.%s", vapply(names, function(name) DBI::dbQuoteIdentifier(source$connection, name), ""))
+  sprintf("t.%s", vapply(names, source$dialect$quote_name, ""))
 }
 
 sql_number <- function(source, names) {

@@ -10,7 +10,7 @@ most_statistics <- 5e7
 run_query <- function(source, sql) {
   fetch <- function(sql) {
     # RPostgreSQL's `dbGetQuery()` turns an error into a warning.
-    result <- DBI::dbSendQuery(source$connection, sql)
+    result <- source$dialect$send(sql)
     on.exit(DBI::dbClearResult(result))
     DBI::dbFetch(result, n = -1)
   }

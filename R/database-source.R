@@ -64,7 +64,7 @@
 #' predict(fit, newdata = airquality[5:6, ])
 NULL
 
-# The source has the `connection`, its `dialect`, the table as a subquery `from`, an empty column of
+# The source has the connection's `dialect`, the table as a subquery `from`, an empty column of
 # each of its `types`, and the SQL of each row's `weight`.
 # nolint start: object_name_linter.
 #' @export
@@ -122,8 +122,7 @@ is_computed_from <- function(weights, names) {
 }
 
 connect_source <- function(data) {
-  connection <- dbplyr::remote_con(data)
-  source <- list(connection = connection, dialect = database_dialect(connection), weight = NULL)
+  source <- list(dialect = database_dialect(dbplyr::remote_con(data)), weight = NULL)
   sql <- tryCatch(dbplyr::sql_render(data), error = function(error) {
     run_query(source, "SELECT 1")
     bad_input("The lazy table cannot be written as SQL: ", conditionMessage(error))

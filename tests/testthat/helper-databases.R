@@ -16,6 +16,9 @@ test_engine <- local({
   }
 })
 
+# sparklyr's verbs take a dot in a column's name for a separator.
+plain_air <- stats::setNames(airquality, sub("Solar.R", "Solar", names(airquality)))
+
 lazy_table <- function(data, connection = test_engine()$connection) {
   data[] <- lapply(data, function(column) if (is.factor(column)) as.character(column) else column)
   test_engine()$store(connection, basename(tempfile("table")), data)

@@ -35,7 +35,7 @@ test_that("a table that changed between two fits is not the same data", {
 })
 
 test_that("normal fits are compared by the moments of the variables that they share", {
-  rows <- transform(airquality[1:5], Wind = Wind + 1e6)
+  rows <- transform(plain_air[1:5], Wind = Wind + 1e6)
   table <- lazy_table(rows)
   small <- function(data) mvn_mle(dplyr::select(data, -"Month"), ~Wind)
   large <- function(data) mvn_mle(data, ~ Wind + factor(Month))

@@ -1,23 +1,23 @@
 normal_parts <- function(fit) fit[c("mean", "cov", "loglik", "df", "nobs", "incomplete", "test")]
 
 test_that("normal fits, tests and standard errors are those of the collected rows", {
-  table <- lazy_table(airquality[1:4])
+  table <- lazy_table(plain_air[1:4])
   lci <- on_both(table, lci_fit)
   expect_equal(lci$lazy$test$statistic, 6.8091, tolerance = 1e-4)
   expect_both(lci, normal_parts, vcov, function(fit) fit$blocks)
   full <- on_both(table, mvn_mle)
-  expect_both(full, normal_parts, vcov, function(fit) predict(fit, airquality[1:6, ]))
+  expect_both(full, normal_parts, vcov, function(fit) predict(fit, plain_air[1:6, ]))
   expect_both(on_both(table, function(data) little_test(data)), identity)
   expect_both(on_both(table, missing_patterns), identity)
   expect_both(on_both(table, lci_lattice), identity)
-  weighted <- dplyr::mutate(lazy_table(airquality[1:5]), Month = Month - 5)
+  weighted <- dplyr::mutate(lazy_table(plain_air[1:5]), Month = Month - 5)
   expect_both(on_both(weighted, function(data) mvn_mle(data, weights = Month)), normal_parts, vcov)
 })
 
 test_that("normal graphs are fitted, with or without the incomplete rows", {
-  table <- lazy_table(airquality[1:5])
-  chain <- ~ Ozone * Solar.R + Ozone * Temp + Temp * Wind
-  cycle <- ~ Ozone * Solar.R + Ozone * Temp + Temp * Wind + Wind * Solar.R
+  table <- lazy_table(plain_air[1:5])
+  chain <- ~ Ozone * Solar + Ozone * Temp + Temp * Wind
+  cycle <- ~ Ozone * Solar + Ozone * Temp + Temp * Wind + Wind * Solar
   with_ozone <- function(frame) frame[!is.na(frame$Ozone), ]
   for (call in list(
     function(data) decomposable_mle(chain, data, "gaussian"),
@@ -27,7 +27,7 @@ test_that("normal graphs are fitted, with or without the incomplete rows", {
   )) {
     expect_both(
       on_both(table, call), normal_parts, vcov, deviance, function(fit) fit$data$omitted,
-      function(fit) normal_parts(update(fit, ~ Ozone * Temp + Solar.R))
+      function(fit) normal_parts(update(fit, ~ Ozone * Temp + Solar))
     )
   }
   expect_same_refusal(table, function(data) decomposable_mle(cycle, data, "gaussian"))
@@ -37,9 +37,9 @@ test_that("normal graphs are fitted, with or without the incomplete rows", {
 })
 
 test_that("counts from which the weights are computed are no variable", {
-  table <- dplyr::rename(lazy_table(airquality[2:5]), n = "Month")
+  table <- dplyr::rename(lazy_table(plain_air[2:5]), n = "Month")
   both <- on_both(table, function(data) mvn_mle(data, weights = n / 2))
-  expect_named(both$lazy$mean, c("Solar.R", "Wind", "Temp"))
+  expect_named(both$lazy$mean, c("Solar", "Wind", "Temp"))
 })
 
 test_that("complete rows that are summed apart lose nothing, even to a late NaN", {
@@ -77,15 +77,15 @@ test_that("an offset costs no accuracy, and integers do not overflow", {
 })
 
 test_that("NaN is missing, and counts may pass 32 bits", {
-  table <- lazy_table(airquality[1:4])
+  table <- lazy_table(plain_air[1:4])
   nan <- sprintf(
     "COALESCE(%s, %s)", DBI::dbQuoteIdentifier(test_engine()$connection, "Ozone"), test_engine()$nan
   )
   with_nan <- dplyr::mutate(table, Ozone = !!dplyr::sql(nan))
   expect_equal(
-    normal_parts(mvn_mle(with_nan)), normal_parts(mvn_mle(airquality[1:4])), tolerance = 1e-7
+    normal_parts(mvn_mle(with_nan)), normal_parts(mvn_mle(plain_air[1:4])), tolerance = 1e-7
   )
-  expect_equal(missing_patterns(with_nan), missing_patterns(airquality[1:4]))
+  expect_equal(missing_patterns(with_nan), missing_patterns(plain_air[1:4]))
   heavy <- lazy_table(data.frame(a = c("x", "y"), x = c(1, 2, 4, 8), Freq = 2000000000L))
   expect_identical(nobs(decomposable_mle(~a, heavy)), 8e9)
   expect_identical(nobs(mvn_mle(dplyr::select(heavy, -"a"))), 8e9)

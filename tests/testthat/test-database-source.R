@@ -1,7 +1,7 @@
 test_that("names stay names", {
   set.seed(1)
-  odd <- c("a b", "x\"; DROP TABLE t; --", "it's 100% %s", "select", "w", "x1")
-  rows <- stats::setNames(as.data.frame(matrix(sample(3, 600, TRUE), 100)), odd)
+  odd <- c("a b", "x\"; DROP TABLE t; --", "it's 100% %s?", "select", "w", "x1", "a.b")
+  rows <- stats::setNames(as.data.frame(matrix(sample(3, 700, TRUE), 100)), odd)
   table <- lazy_table(rows)
   expect_both(on_both(table, mvn_mle), coef)
   expect_both(on_both(
@@ -9,8 +9,13 @@ test_that("names stay names", {
   ), fitted)
 })
 
+test_that("a name that sparklyr would leave unquoted is refused", {
+  dialect <- database_dialect(structure(list(), class = "spark_connection"))
+  expect_error(dialect$quote_name("a`.b"), "backtick", class = "closedform_bad_input")
+})
+
 test_that("a pipeline is fitted as it stands, and its groups are ignored", {
-  table <- dplyr::group_by(dplyr::filter(lazy_table(airquality), Month > 5), Month)
+  table <- dplyr::group_by(dplyr::filter(lazy_table(plain_air), Month > 5), Month)
   table <- dplyr::transmute(table, Ozone, heat = Temp * 2)
   expect_both(on_both(table, mvn_mle), coef)
 })

@@ -51,7 +51,7 @@ engine <- switch(arguments[1L],
       )
       columns <- paste0(plain, " AS `", gsub("`", "``", names(data)), "`", collapse = ", ")
       view <- sprintf("CREATE TEMPORARY VIEW %1$s AS SELECT %2$s FROM %1$s_plain", name, columns)
-      DBI::dbGetQuery(connection, view)
+      DBI::dbGetQuery(connection, "?", DBI::SQL(view))
       dplyr::tbl(connection, name)
     },
     disconnect = sparklyr::spark_disconnect, version = "SELECT version()",
@@ -66,5 +66,5 @@ options(closedform.test_engine = engine)
 testthat::test_dir(
   tests,
   filter = Sys.getenv("CLOSEDFORM_TESTS", "^database"), package = "closedform",
-  load_package = "installed", reporter = "summary"
+  load_package = "installed", reporter = "check"
 )
