@@ -148,8 +148,8 @@ column_types <- function(source, names) {
 # A few distinct values of a column, for its type or for an error to quote.
 some_values <- function(source, column, where = NULL, most = 20L) {
   rows <- sql_rows(source, c(x = column), c(paste(column, "IS NOT NULL"), where), most)
-  found <- run_query(source, paste("SELECT DISTINCT x FROM", rows))
-  if (nrow(found)) found[[1L]] else logical()
+  found <- run_query(source, paste("SELECT x FROM", rows))
+  if (nrow(found)) unique(found[[1L]]) else logical()
 }
 
 holds_numbers <- function(source, names) {

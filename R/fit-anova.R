@@ -133,7 +133,7 @@ same_data <- function(first, second) {
   if (identical(first$data, second$data)) {
     return(TRUE)
   }
-  if (holds_statistics(first$data) || holds_statistics(second$data)) {
+  if (any(holds_statistics(first$data), holds_statistics(second$data))) {
     return(same_statistics(first, second))
   }
   if (inherits(first, "closedform_categorical")) {

@@ -20,21 +20,25 @@ written to the database, and a fit holds no connection.
 \item For measurements: the count, sums and cross-products of each missingness pattern, about a
 typical value of each column, so that an offset costs no accuracy. This is one scan, or
 several if the products outnumber the columns that a result may have: from 44 variables in
-Spark, 54 in PostgreSQL and SQLite, and 88 in DuckDB.
+Spark, 54 in PostgreSQL and SQLite, and 88 in DuckDB. In DuckDB's own tables and Parquet
+files, complete rows may get a scan of their own, which is faster.
 \item For categories: the count of each distinct cell if the cells are few, and otherwise the
 margins of the model's generators. Incomplete rows and lattice models need the cells.
+\item For mixed data: the count, sums and cross-products of each cell and missingness pattern.
 }
 
-Small queries on the first rows plan the scan. If the statistics have more than 100,000 values
-and are over half the size of the data, as when nearly every row has its own pattern, they are
-not fetched: an error of class \code{closedform_too_large} offers \code{collect()}. The same holds past 50
-million values, whatever the size of the data.
+Small queries on the first rows plan the scan, which is repeated if those rows prove unlike the
+rest. If the statistics have more than 100,000 values and are over half the size of the data, as
+when nearly every row has its own pattern, they are not fetched: an error of class
+\code{closedform_too_large} offers \code{collect()}. The same holds past 50 million values, whatever the
+size of the data.
 }
 
 \section{Columns and weights}{
 
 Columns are read as in \link{closedform_data}: \code{NULL}, \code{NaN} and blank text are missing, and levels
 are cleaned and checked. Wrap the whole table in \code{\link[=I]{I()}} to have its values taken as they stand.
+Its rows have no order, so no heading is sought in the first, and no total in the last.
 \code{weights} is a column, an expression in the columns, or one number.
 
 \code{covariates} may hold arithmetic, \code{log()}, \code{exp()}, \code{sqrt()} and \code{abs()} of numeric columns, any
@@ -45,11 +49,15 @@ of these. A term that depends on other rows, such as \code{poly()} or \code{scal
 \section{What needs rows}{
 
 \code{predict()} and \code{augment()} take \code{newdata}, as a data frame. \code{\link[=impute_missing]{impute_missing()}}, \code{\link[=mvn_lm]{mvn_lm()}}, and
-\code{fitted()} and \code{residuals()} of a normal fit need a fit of the collected data.
+\code{fitted()} and \code{residuals()} of a normal or mixed fit need a fit of the collected data.
 
 A fit that holds only margins has no residuals, and can be updated only to a smaller model. Its
 \eqn{G^2} takes one more scan, which is left out if the table has over a million rows and more
 cells than cases. There \eqn{G^2} would test nothing, and \code{deviance()} is \code{NA}.
+
+\link[=closedform_anova]{anova()} compares fits whose statistics agree wherever both have them. A fit
+that holds only margins is compared only with fits of the same query, and a normal fit only with
+other fits from a database.
 }
 
 \section{Errors}{

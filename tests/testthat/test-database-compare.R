@@ -1,7 +1,7 @@
 expect_no_test <- function(first, second) {
   compared <- anova(first, second)
-  expect_identical(compared[2L, "Pr(>Chi)"], NA_real_)
-  expect_match(attr(compared, "heading")[2L], "not fitted to the same data")
+  testthat::expect_identical(compared[2L, "Pr(>Chi)"], NA_real_)
+  testthat::expect_match(attr(compared, "heading")[2L], "not fitted to the same data")
 }
 
 test_that("fits that hold different margins of one table are compared", {

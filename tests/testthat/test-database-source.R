@@ -1,6 +1,10 @@
 test_that("names stay names", {
   set.seed(1)
   odd <- c("a b", "x\"; DROP TABLE t; --", "it's 100% %s?", "select", "w", "x1", "a.b")
+  if (inherits(test_engine()$connection, "spark_connection")) {
+    # sparklyr opens no table with an unpaired quote in a name.
+    odd[2:3] <- c("x\"; DROP TABLE t; --\"", "'it' 100% %s")
+  }
   rows <- stats::setNames(as.data.frame(matrix(sample(3, 700, TRUE), 100)), odd)
   table <- lazy_table(rows)
   expect_both(on_both(table, mvn_mle), coef)
@@ -75,7 +79,6 @@ test_that("a fit outlives its connection, whose loss is a clear error", {
   (engine$sever %||% engine$disconnect %||% DBI::dbDisconnect)(connection)
   expect_error(mvn_mle(table), "Connect again", class = "closedform_connection_lost")
   held <- function(x) stop("The fit holds an environment or a pointer.")
-  expect_equal(vcov(
-    unserialize(serialize(fit, NULL, refhook = held))
-  ), vcov(mvn_mle(airquality[1:4])), tolerance = 1e-6)
+  saved <- unserialize(serialize(fit, NULL, refhook = held))
+  expect_equal(vcov(saved), vcov(mvn_mle(airquality[1:4])), tolerance = 1e-6)
 })

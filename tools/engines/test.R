@@ -17,8 +17,8 @@ engine <- switch(arguments[1L],
   duckdb = duckdb,
   parquet = modifyList(duckdb, list(store = function(connection, name, data) {
     write_table(connection, name, data)
-    DBI::dbExecute(connection, sprintf("COPY %1$s TO '%1$s.parquet'", name))
-    file <- DBI::dbQuoteString(connection, normalizePath(paste0(name, ".parquet")))
+    file <- DBI::dbQuoteString(connection, file.path(arguments[2L], paste0(name, ".parquet")))
+    DBI::dbExecute(connection, sprintf("COPY %s TO %s", name, file))
     dplyr::tbl(connection, dplyr::sql(sprintf("SELECT * FROM read_parquet(%s)", file)))
   })),
   postgres = list(
