@@ -33,7 +33,7 @@ stand_in_rows <- function(source, variables, discrete, named) {
   columns[!discrete] <- lapply(seq_along(values), function(j) points[, j + 1L] + groups$shift[j])
   if (any(discrete)) {
     groups$keys <- `names<-`(groups$keys[-seq_along(patterns)], variables[discrete])
-    are_categories(groups$keys, strict = !source$literal)
+    are_categories(if (source$literal) lapply(groups$keys, I) else groups$keys)
     cells <- encode_groups(source, list(groups), variables[discrete], named)[[1L]]
     columns[discrete] <- lapply(cells$columns, `[`, group)
     levels[discrete] <- cells$levels
