@@ -55,6 +55,14 @@ add1.closedform_categorical <- function(object, scope = NULL, test = "Chisq", k 
   test_changes(object, terms, with, as_edge, adding = TRUE, test, k)
 }
 
+#' @export
+drop1.closedform_fit <- function(object, scope, ...) {
+  bad_input("Single terms are tested for tables only. Compare fits with `update()` and `anova()`.")
+}
+
+#' @export
+add1.closedform_fit <- drop1.closedform_fit
+
 # `step()` asks for these first.
 #' @export
 terms.closedform_fit <- function(x, ...) {

@@ -160,16 +160,19 @@ covariate_data.default <- function(source, responses, named, covariates) {
     lost <- incomplete[data$weights[incomplete] > 0]
     if (length(lost)) {
       lacking <- names(frame)[vapply(frame[lost, , drop = FALSE], anyNA, NA)]
-      lacking <- if (length(lacking)) lacking else names(frame)
-      bad_input(
-        "Covariates must be fully observed, but ", format_names(lacking),
-        " is missing in ", count_of(length(lost), "row"), ". Take a numeric one out of ",
-        "`covariates`, so that it is modelled with the rest, or drop those rows.",
-        variables = lacking
-      )
+      refuse_missing_covariates(if (length(lacking)) lacking else names(frame), length(lost))
     }
   }
   data$variables <- c(built$design$names, responses)
   data$columns <- c(built$columns, data$columns)
   c(data, list(design = built$design, frame = frame))
+}
+
+refuse_missing_covariates <- function(lacking, rows) {
+  bad_input(
+    "Covariates must be fully observed, but ", format_names(lacking), " is missing in ",
+    count_of(rows, "row"), ". Drop those rows. Or fit a numeric one with the other variables, and ",
+    "not among `covariates`.",
+    variables = lacking
+  )
 }

@@ -13,7 +13,7 @@ as_rows <- function(newdata) {
   if (!is_column_list(newdata)) {
     bad_input(
       "`newdata` must be a data frame, or a named list of columns of one length, not ",
-      describe_class(newdata), ".", if (inherits(newdata, "tbl_lazy")) " `collect()` its rows."
+      describe_class(newdata), "."
     )
   }
   new_frame(lapply(newdata, rep, length.out = max(lengths(newdata))))

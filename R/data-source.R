@@ -158,9 +158,7 @@ open_columns <- function(columns, weights, env, counts) {
   }
   source <- list(columns = columns, rows = NROW(columns[[1L]]))
   value <- eval_weights(weights, columns, env)
-  if (!is.null(counts) && !is.null(value)) {
-    bad_input("Give the counts once: on the left of the formula, or as `weights`.")
-  }
+  check_counts_once(counts, value)
   column <- counts %||% weights_column(weights, value, columns)
   if (!is.null(column)) {
     value <- counts_column(columns, column)
@@ -172,11 +170,7 @@ open_columns <- function(columns, weights, env, counts) {
       refuse_response(counts)
     }
   }
-  # Counts from which the weights are computed, or which they replace, are no variables either.
-  spent <- c(column, if (is.call(weights)) intersect(all.vars(weights), count_names))
-  if (is.numeric(columns[["Freq"]]) && !is.null(source$weights)) {
-    spent <- c(spent, "Freq")
-  }
+  spent <- spent_columns(column, weights, is.numeric(columns[["Freq"]]) && !is.null(source$weights))
   source$variables <- names(columns)[seq_along(columns) <= offered & !names(columns) %in% spent]
   source
 }

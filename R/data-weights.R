@@ -1,5 +1,18 @@
 # How much each row counts: its weight, which is 0 if `na.action` drops it.
 
+check_counts_once <- function(counts, weights) {
+  if (!is.null(counts) && !is.null(weights)) {
+    bad_input("Give the counts once: on the left of the formula, or as `weights`.")
+  }
+}
+
+# The `column` of the weights is no variable. Nor are counts from which the `weights` are computed,
+# or which they replace.
+spent_columns <- function(column, weights, replaces_freq) {
+  computed_from <- if (is.call(weights)) intersect(all.vars(weights), count_names)
+  c(column, computed_from, if (replaces_freq) "Freq")
+}
+
 counts_column <- function(columns, name) {
   column <- columns[[match_names(name, names(columns), what = "column")]]
   check_unique_names(names(columns), name)

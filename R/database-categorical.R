@@ -78,8 +78,3 @@ encode_groups <- function(source, tables, variables, named) {
     data
   })
 }
-
-holds_statistics <- function(data) !has_rows(data) || !is.null(data[["aggregated"]])
-
-# For the methods that return something for each of the user's rows.
-require_own_rows <- function(fit, verb) require_rows(if (!holds_statistics(fit$data)) fit, verb)

@@ -31,7 +31,8 @@ covariate_data.closedform_database <- function(source, responses, named, covaria
   known <- known & !is.na(rowSums(constants))
   lost <- !known & rowSums(observed[, own, drop = FALSE]) > 0
   if (any(lost)) {
-    refuse_missing_covariates(source, all.vars(covariates), sum(groups$rows[lost]))
+    lacking <- incomplete_columns(source, formula_columns(covariates))
+    refuse_missing_covariates(lacking, sum(groups$rows[lost]))
   }
   # Each variable is a constant times a value, where value 0 is the number 1.
   value <- c(plan$part_of_term[design$assign], own)
@@ -50,17 +51,19 @@ covariate_data.closedform_database <- function(source, responses, named, covaria
 plan_covariates <- function(source, covariates) {
   terms <- in_formula(terms(covariates))
   variables <- as.list(attr(terms, "variables"))[-1L]
-  names <- all.vars(covariates)
+  names <- formula_columns(covariates)
   numbers <- names[holds_numbers(source, names)]
   columns <- `names<-`(measurement_sql(source, numbers), numbers)
-  sql <- vapply(variables, arithmetic_sql, "", source, columns)
+  settings <- mget(without(formula_names(covariates), names), environment(covariates))
+  constants <- vapply(Filter(is_number, settings), sql_constant, "", source = source)
+  sql <- vapply(variables, arithmetic_sql, "", source, c(columns, constants))
   computed <- !is.na(sql)
   product <- function(term) sql_list(sql[computed & attr(terms, "factors")[, term] > 0L], " * ")
   products <- vapply(seq_along(attr(terms, "term.labels")), product, "")
   parts <- unique(products[nzchar(products)])
   list(
     computed = computed, parts = parts, part_of_term = match(products, parts, nomatch = 0L),
-    grouped = as.character(unique(unlist(lapply(variables[!computed], all.vars))))
+    grouped = intersect(as.character(unlist(lapply(variables[!computed], all.vars))), names)
   )
 }
 
@@ -97,12 +100,13 @@ is_small_power <- function(call) {
 
 # The covariates of each group. A column that only the engine reads is there for its type.
 group_frame <- function(source, covariates, grouped, keys, rows) {
-  names <- all.vars(covariates)
+  names <- formula_columns(covariates)
   columns <- `names<-`(rep(list(rep(1, length(rows))), length(names)), names)
   columns[grouped] <- lapply(
     keys, function(key) if (source$literal && is.character(key)) I(key) else key
   )
-  design_frame(list(variables = names, columns = columns, rows = length(rows)), names)
+  groups <- list(variables = names, columns = columns, rows = length(rows))
+  design_frame(groups, names, computed_columns(covariates))
 }
 
 # The stand-ins for the engine's columns may be outside a function's domain.
@@ -143,15 +147,10 @@ design_constants <- function(design, frame, computed) {
   model.matrix(design$terms, model, contrasts.arg = design$contrasts)[, -1L, drop = FALSE]
 }
 
-refuse_missing_covariates <- function(source, names, rows) {
+# If none has gaps, the formula made them, from any of its columns.
+incomplete_columns <- function(source, names) {
   filled <- profile_columns(source, sql_values(source, names), c(gaps = "COUNT(*) - COUNT(#)"))
-  lacking <- if (any(filled$gaps > 0)) names[filled$gaps > 0] else names
-  bad_input(
-    "Covariates must be fully observed, but ", format_names(lacking),
-    " is missing in ", count_of(rows, "row"), ". Take a numeric one out of `covariates`, so that ",
-    "it is modelled with the rest, or drop those rows with `filter()`.",
-    variables = lacking
-  )
+  if (any(filled$gaps > 0)) names[filled$gaps > 0] else names
 }
 
 # The `shift` and `moments` of variables that are, in group g, `constants[g, ]` times `value`s.

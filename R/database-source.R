@@ -76,9 +76,7 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   class(data) <- setdiff(class(data), "AsIs")
   source <- connect_source(data)
   names <- names(source$types)
-  if (!is.null(counts) && !is.null(weights)) {
-    bad_input("Give the counts once: on the left of the formula, or as `weights`.")
-  }
+  check_counts_once(counts, weights)
   column <- NULL
   if (is_computed_from(weights, names)) {
     column <- make.unique(c(names, "weights"), "_")[length(names) + 1L]
@@ -97,10 +95,11 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
     source$weight <- constant_weight(source, value)
   }
   source$counted <- !is.null(column) || !is.null(value)
-  # Counts from which the weights are computed, or which they replace, are no variables either.
-  spent <- c(column, if (is.call(weights)) intersect(all.vars(weights), count_names))
-  is_freq <- names == "Freq" & holds_numbers(source, names) & !is.null(source$weight)
-  source$variables <- names[!names %in% spent & !is_freq]
+  replaces_freq <- any(names == "Freq" & holds_numbers(source, names)) && !is.null(source$weight)
+  source$variables <- without(names, spent_columns(column, weights, replaces_freq))
+  if (length(without(counts, count_names)) && has_binary_weights(source)) {
+    refuse_response(counts)
+  }
   `class<-`(source, "closedform_database")
 }
 
@@ -175,6 +174,10 @@ constant_weight <- function(source, value) {
     )
   }
   if (check_weights(value, "`weights`") != 1) sql_constant(source, value)
+}
+
+has_binary_weights <- function(source) {
+  count_rows(source, paste(source$weight, "NOT IN (0, 1)")) == 0
 }
 
 sql_is_weight <- function(weight) sprintf("%1$s >= 0 AND %1$s < 1e308", weight)

@@ -12,6 +12,7 @@
 #'   or `ridge`, or any along with `data`.
 #' @param model A model in any notation. In a formula, `.` is the fit's model, as in `~ . - A:B`.
 #' @return A table of class `anova`, or a fit.
+#' @inherit decomposable_mle references
 #' @name closedform_anova
 #' @examples
 #' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
@@ -125,39 +126,6 @@ df_between <- function(first, second) {
   compare_nested(first, second)[2L]
 }
 
-same_data <- function(first, second) {
-  if (!identical(class(first), class(second)) || !setequal(first$variables, second$variables) ||
-    !isTRUE(all.equal(first$nobs, second$nobs))) {
-    return(FALSE)
-  }
-  if (identical(first$data, second$data)) {
-    return(TRUE)
-  }
-  if (any(holds_statistics(first$data), holds_statistics(second$data))) {
-    return(same_statistics(first, second))
-  }
-  if (inherits(first, "closedform_categorical")) {
-    return(same_counts(first, second))
-  }
-  shared <- intersect(first$data$variables, second$data$variables)
-  values <- function(data) list(mixed_frame(data)[shared], data$weights)
-  isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
-}
-
-# Tables and data frames hold the same counts if their occupied cells are the same.
-same_counts <- function(first, second) {
-  cells <- function(data) {
-    data <- if (is.null(data[["table"]])) data else table_as_cases(data)
-    labels <- lapply(first$variables, function(v) data$levels[[v]][level_codes(data, v)])
-    weights <- data$weights %||% rep(1, length(labels[[1L]]))
-    totals <- rowsum(weights, do.call(paste, c(labels, sep = "\r")))
-    totals[totals > 0, 1L]
-  }
-  isTRUE(all.equal(cells(first$data), cells(second$data)))
-}
-
-has_rows <- function(data) !is.null(data[["columns"]]) || !is.null(data[["table"]])
-
 # Whether each distribution of the first model is one of the second.
 is_nested <- function(small, large) {
   if (!all(setdiff(small$data$variables, small$variables) %in% large$data$variables) ||
@@ -189,68 +157,3 @@ graph_generators <- function(fit) {
 is_unrestricted <- function(fit) {
   if (is.null(fit[["model"]])) is_chain(fit$lattice) else length(fit$model$generators) == 1L
 }
-
-# The fit of another `model_graph` to the same data.
-refit <- function(fit, model) UseMethod("refit")
-
-#' @rdname closedform_anova
-#' @export
-update.closedform_fit <- function(object, model, ...) {
-  check_fit(object)
-  changes <- match.call(expand.dots = FALSE)$...
-  if (!missing(model)) {
-    changes[[if (is.null(object[["model"]])) "lattice" else "model"]] <- updated_model(
-      object, model
-    )
-  }
-  if (length(changes) && !all(nzchar(names(changes) %||% ""))) {
-    bad_input("Name each argument that `update()` is to change.")
-  }
-  call <- object$call
-  call[names(changes)] <- as.list(changes)
-  if ("data" %in% names(changes)) {
-    if (!is.null(object[["path"]]) && !missing(model)) {
-      bad_input("A search takes no `model`. Fit that model to the data with `decomposable_mle()`.")
-    }
-    return(eval(call, parent.frame()))
-  }
-  changes <- lapply(changes, eval, parent.frame())
-  fixed <- setdiff(
-    names(changes), if (is.null(object[["model"]])) c("lattice", "test", "ridge") else "model"
-  )
-  if (length(fixed)) {
-    bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
-  }
-  fit <- if (is.null(object[["model"]])) {
-    refit_lattice(object, changes)
-  } else {
-    refit(object, as_model(changes$model %||% object$model, object$variables))
-  }
-  fit$call <- call
-  fit
-}
-
-updated_model <- function(fit, model) {
-  if (inherits(model, "formula") && !is.null(fit$data[["design"]])) {
-    bad_input("To change the covariates, give `update()` both `covariates` and `data`.")
-  }
-  if (!inherits(model, "formula") || is.null(fit[["model"]])) {
-    return(model)
-  }
-  terms <- model[[length(model)]]
-  # `.^2` and the like speak of the variables, and any other `.` of the model.
-  if (operator_of(terms) != "^") {
-    terms <- do.call(substitute, list(terms, list(. = call("(", formula(fit$model)[[2L]]))))
-  }
-  formula <- structure(call("~", terms), class = "formula")
-  match_names(setdiff(all.vars(formula), "."), fit$variables, "the data that the fit holds")
-  as_model(formula, fit$variables)
-}
-
-#' @export
-drop1.closedform_fit <- function(object, scope, ...) {
-  bad_input("Single terms are tested for tables only. Compare fits with `update()` and `anova()`.")
-}
-
-#' @export
-add1.closedform_fit <- drop1.closedform_fit

@@ -54,15 +54,6 @@ check_fit <- function(fit, class = "closedform_fit", what = "a fit from this pac
   fit
 }
 
-require_rows <- function(fit, verb) {
-  if (!has_rows(fit$data)) {
-    bad_input(
-      "The fit holds statistics and no rows, so it has nothing to ", verb, ". Give `newdata` ",
-      "where that is an argument, or `collect()` the data and fit them again."
-    )
-  }
-}
-
 #' @rdname closedform_fit
 #' @export
 logLik.closedform_fit <- function(object, ...) {

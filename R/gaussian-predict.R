@@ -85,12 +85,7 @@ gaussian_rows <- function(fit, newdata) {
   source <- rows_source(as_rows(newdata))
   given <- if (!is.null(data[["design"]])) apply_design(data$design, source)
   if (length(incomplete_rows(given))) {
-    lacking <- names(Filter(anyNA, given))
-    bad_input(
-      "Covariates must be fully observed, but `newdata` lacks ", format_names(lacking), " in ",
-      count_of(length(incomplete_rows(given)), "row"), ". Fill them in, or drop those rows.",
-      variables = lacking
-    )
+    refuse_missing_covariates(names(Filter(anyNA, given)), length(incomplete_rows(given)))
   }
   if (is.null(given)) {
     require_some(fit$variables, source$variables)

@@ -42,3 +42,13 @@ test_that("covariates that are missing, or depend on other rows, are refused", {
   rows$age[1:2] <- NA
   expect_error(mvn_mle(lazy_table(rows), ~ age + site), "`age` is missing in 2 rows")
 })
+
+test_that("covariates take settings from the workspace, and compute with their own values", {
+  rows <- trial_rows()[c("site", "age", "y1", "y2")]
+  table <- lazy_table(transform(rows, site = as.character(site^2)))
+  centre <- 40
+  chosen <- c("1", "4")
+  for (covariates in list(~ I(age - centre) + as.numeric(site), ~ age + I(site %in% chosen))) {
+    expect_both(on_both(table, function(data) mvn_mle(data, covariates)), coef, logLik)
+  }
+})

@@ -82,3 +82,9 @@ test_that("a fit outlives its connection, whose loss is a clear error", {
   saved <- unserialize(serialize(fit, NULL, refhook = held))
   expect_equal(vcov(saved), vcov(mvn_mle(airquality[1:4])), tolerance = 1e-6)
 })
+
+test_that("a response on the left is not taken for a lazy table's counts", {
+  table <- lazy_table(mtcars[c("am", "cyl", "vs", "carb")])
+  expect_same_refusal(table, function(data) decomposable_mle(am ~ cyl * vs, data))
+  expect_equal(nobs(decomposable_mle(carb ~ cyl * vs, table)), sum(mtcars$carb))
+})

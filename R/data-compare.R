@@ -1,0 +1,32 @@
+# Whether two fits are of the same data.
+
+same_data <- function(first, second) {
+  if (!identical(class(first), class(second)) || !setequal(first$variables, second$variables) ||
+    !isTRUE(all.equal(first$nobs, second$nobs))) {
+    return(FALSE)
+  }
+  if (identical(first$data, second$data)) {
+    return(TRUE)
+  }
+  if (any(holds_statistics(first$data), holds_statistics(second$data))) {
+    return(same_statistics(first, second))
+  }
+  if (inherits(first, "closedform_categorical")) {
+    return(same_counts(first, second))
+  }
+  shared <- intersect(first$data$variables, second$data$variables)
+  values <- function(data) list(mixed_frame(data)[shared], data$weights)
+  isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
+}
+
+# Tables and data frames hold the same counts if their occupied cells are the same.
+same_counts <- function(first, second) {
+  cells <- function(data) {
+    data <- if (is.null(data[["table"]])) data else table_as_cases(data)
+    labels <- lapply(first$variables, function(v) data$levels[[v]][level_codes(data, v)])
+    weights <- data$weights %||% rep(1, length(labels[[1L]]))
+    totals <- rowsum(weights, do.call(paste, c(labels, sep = "\r")))
+    totals[totals > 0, 1L]
+  }
+  isTRUE(all.equal(cells(first$data), cells(second$data)))
+}
