@@ -43,6 +43,10 @@ numeric_data.closedform_database <- function(source, variables, named = characte
 pattern_data.closedform_database <- function(source) {
   variables <- source$variables
   check_selection(source["variables"], variables)
+  for (name in variables[holds_text(source, variables) & !source$literal]) {
+    labels <- some_values(source, sql_column(source, name), most = pilot_rows)
+    with_lazy_remedy(check_missing_marks(na.omit(bare_labels(as.character(labels))), name))
+  }
   size <- length(variables)
   budget <- group_budget(size + 1, size + 1, "missingness patterns", "Use fewer variables")
   groups <- query_groups(source, sql_pattern(sql_values(source, variables)), budget)

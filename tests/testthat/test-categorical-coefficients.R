@@ -1,5 +1,9 @@
+# A smaller `epsilon` would leave it to rounding which columns `glm()` finds aliased. Its `vcov()`
+# is that of the step before the last, so it is run again from its own estimate.
 poisson_glm <- function(model, cells) {
-  glm(update(model, Freq ~ .), poisson, cells, control = list(epsilon = 1e-13))
+  model <- update(model, Freq ~ .)
+  first <- coef(glm(model, poisson, cells))
+  glm(model, poisson, cells, start = replace(first, is.na(first), 0))
 }
 
 test_that("coefficients and their covariance are those of glm()", {

@@ -88,3 +88,7 @@ test_that("a response on the left is not taken for a lazy table's counts", {
   expect_same_refusal(table, function(data) decomposable_mle(am ~ cyl * vs, data))
   expect_equal(nobs(decomposable_mle(carb ~ cyl * vs, table)), sum(mtcars$carb))
 })
+
+test_that("marks for missing values do not hide a lazy table's pattern", {
+  expect_same_refusal(lazy_table(data.frame(x = c("1", ".", "2"), y = 1:3)), missing_patterns)
+})
