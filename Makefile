@@ -47,12 +47,15 @@ dist: setup-dev
 check: dist
 	$(WITH_PACKAGE) sh tools/check.sh "$(TARBALL)"
 
+# Memory is measured in a process of its own, whose allocator gives back what is freed.
+RETURNING_MEMORY = MALLOC_MMAP_THRESHOLD_=65536 MALLOC_TRIM_THRESHOLD_=0
+
 # conda-forge has every peer but Amelia, so row 8 runs on the system's R.
 bench: setup-bench
 	$(MAKE) bench-rows ROWS="$(ROWS)" IN_CONDA=yes
 	$(if $(ROWS),,$(MAKE) bench-rows ROWS=8)
-	$(if $(ROWS),,MALLOC_MMAP_THRESHOLD_=65536 MALLOC_TRIM_THRESHOLD_=0 \
-	  $(MAKE) bench-rows ROWS="memory memory-search tenfold")
+	$(if $(ROWS),,$(RETURNING_MEMORY) $(MAKE) bench-rows ROWS="memory memory-search")
+	$(if $(ROWS),,$(RETURNING_MEMORY) $(MAKE) bench-rows ROWS=tenfold)
 
 ifdef IN_CONDA
 bench-rows:

@@ -71,7 +71,7 @@ build_design <- function(formula, frame, weights = NULL) {
     prototypes = lapply(frame[intersect(all.vars(delete.response(terms)), names(frame))], `[`, 0L)
   )
   response <- if (attr(terms, "response") > 0L) model[[1L]]
-  list(columns = matrix_columns(matrix), response = response, design = design)
+  list(columns = matrix_columns(matrix, model), response = response, design = design)
 }
 
 # A category of the model, with the levels that have cases.
@@ -104,9 +104,16 @@ check_design_size <- function(terms, model) {
   )
 }
 
-matrix_columns <- function(matrix) {
-  rownames(matrix) <- NULL
-  `names<-`(lapply(seq_len(ncol(matrix))[-1L], function(j) matrix[, j]), colnames(matrix)[-1L])
+# A plain number that is a term on its own is shared with the `model` frame, and not copied.
+matrix_columns <- function(matrix, model) {
+  names <- colnames(matrix)
+  terms <- c("", attr(attr(model, "terms"), "term.labels"))[attr(matrix, "assign") + 1L]
+  own <- unclass(model)[match(terms, names(model))]
+  column <- function(j) {
+    is_plain <- is.double(own[[j]]) && is.null(attributes(own[[j]]))
+    if (is_plain) own[[j]] else matrix[(j - 1) * nrow(matrix) + seq_len(nrow(matrix))]
+  }
+  `names<-`(lapply(seq_along(names)[-1L], column), names[-1L])
 }
 
 # The columns of a design for other data.
@@ -119,7 +126,7 @@ apply_design <- function(design, source) {
   in_formula({
     model <- model.frame(terms, frame, na.action = na.pass, xlev = design$xlevels)
     .checkMFClasses(attr(terms, "dataClasses"), model)
-    matrix_columns(model.matrix(terms, model, contrasts.arg = design$contrasts))
+    matrix_columns(model.matrix(terms, model, contrasts.arg = design$contrasts), model)
   })
 }
 

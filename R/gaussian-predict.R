@@ -41,36 +41,34 @@ predict.closedform_gaussian <- function(object, newdata = NULL, response = NULL,
   )
   given <- object$data$variables[seq_len(object$joint$covariates)]
   if (type == "logdensity") {
-    density <- function(hidden) conditional_normal(object$joint, hide(columns, hidden), TRUE)
+    density <- function(hidden) normal_answers(object$joint, hide(columns, hidden), TRUE)$logdensity
     hidden <- response %||% object$variables
     return(density(NULL) - if (length(given) || length(response)) density(hidden) else 0)
   }
-  result <- lapply(conditional_normal(object$joint, hide(columns, response)), function(columns) {
-    if (length(response) == 1L) {
-      columns[[response]]
-    } else {
-      new_frame(columns[response %||% object$variables])
-    }
-  })
+  wanted <- response %||% object$variables
+  result <- conditional_normal(object$joint, hide(columns, response), wanted, se.fit)
+  result <- lapply(result, if (length(response) == 1L) function(one) one[[1L]] else new_frame)
   if (se.fit) result else result$fit
 }
 
-# The log density of each row, or the columns `fit` and `se.fit` with their gaps filled.
-conditional_normal <- function(joint, columns, densities = FALSE) {
-  found <- rust(
-    wrap__normal_predict, joint, list(columns = columns), densities, variables = names(columns)
-  )
-  if (densities) {
-    return(found$logdensity)
+normal_answers <- function(joint, columns, densities) {
+  rust(wrap__normal_predict, joint, list(columns = columns), densities, variables = names(columns))
+}
+
+# The `wanted` columns with their gaps filled, as `fit`, and their standard errors if `se.fit`.
+conditional_normal <- function(joint, columns, wanted, se.fit) {
+  found <- normal_answers(joint, columns, densities = FALSE)
+  gaps <- lapply(columns, function(column) if (anyNA(column)) which(is.na(column)))
+  before <- cumsum(lengths(gaps)) - lengths(gaps)
+  fill <- function(j, column, values) {
+    own <- before[[j]] + seq_along(gaps[[j]])
+    if (length(own)) replace(column, gaps[[j]], values[own]) else column
   }
-  holed <- vapply(columns, anyNA, NA)
-  gaps <- lapply(columns[holed], function(column) which(is.na(column)))
-  fill <- function(columns, values) {
-    columns[holed] <- Map(replace, columns[holed], gaps, split_by_lengths(values, lengths(gaps)))
-    columns
+  result <- list(fit = Map(fill, wanted, columns[wanted], list(found$mean)))
+  if (se.fit) {
+    result$se.fit <- Map(fill, wanted, list(double(length(columns[[1L]]))), list(found$se))
   }
-  zeros <- replace(columns, TRUE, list(double(length(columns[[1L]]))))
-  list(fit = fill(columns, found$mean), se.fit = fill(zeros, found$se))
+  result
 }
 
 # The fit's own columns, or those of `newdata` to match.

@@ -116,8 +116,9 @@ predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "n
     source <- rows_source(as_rows(newdata))
     columns <- c(apply_design(object$data$regression, source), list(double(source$rows)))
   }
-  guess <- predict_response(object, columns)
-  if (!se.fit && interval == "none") {
+  in_full <- se.fit || interval != "none"
+  guess <- predict_response(object, columns, in_full)
+  if (!in_full) {
     return(guess$fit)
   }
   design <- do.call(cbind, c(list(rep(1, length(guess$fit))), guess$predictors))

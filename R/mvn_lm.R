@@ -165,8 +165,9 @@ category_terms <- function(design) {
   }
 }
 
-# The response given whichever predictors each row observes, and those predictors filled in.
-predict_response <- function(fit, predictors) {
+# The response given whichever predictors each row observes and, if `in_full`, those predictors
+# filled in.
+predict_response <- function(fit, predictors, in_full = FALSE) {
   variables <- fit$data$variables
   count <- length(fit$coefficients) - 1L
   rows <- length(predictors[[1L]])
@@ -176,8 +177,9 @@ predict_response <- function(fit, predictors) {
     mean = fit$joint$mean[kept], cov = fit$joint$cov[kept, kept, drop = FALSE], factors = order
   )
   columns <- c(predictors[seq_len(count)], list(rep(NA_real_, rows)))
-  filled <- conditional_normal(joint, `names<-`(columns, variables[kept]))
-  last <- count + 1L
+  wanted <- if (in_full) kept else count + 1L
+  filled <- conditional_normal(joint, `names<-`(columns, variables[kept]), wanted, se.fit = TRUE)
+  last <- length(wanted)
   # A missing category has no normal distribution.
   categories <- fit$data$regression$assign %in% category_terms(fit$data$regression)
   filled$fit[[last]][incomplete_rows(columns[which(categories)])] <- NA

@@ -13,31 +13,35 @@ rows[["memory"]] <- function() {
 
 # Ten times the usual rows, for each kind of fit and for what is made from one.
 rows[["tenfold"]] <- function() {
+  tree <- two_tree(1e6, 20)
+  frames <- list(
+    complete = tree$data, holed = list2DF(lapply(tree$data, holes, 0.05)),
+    numbers = as.data.frame(holes(normal(1e6, 20), 0.05)),
+    mixed = cbind(tree$data[1:5], setNames(as.data.frame(normal(1e6, 10)), letters[1:10]))
+  )
   inputs <- function(rows) {
-    tree <- two_tree(rows, 20)
-    holed <- list2DF(lapply(tree$data, holes, 0.05))
-    numbers <- as.data.frame(holes(normal(rows, 20), 0.05))
-    mixed <- cbind(tree$data[1:5], as.data.frame(normal(rows, 10)) |> setNames(letters[1:10]))
-    list(
-      tree = tree, holed = holed, numbers = numbers, mixed = mixed, rows = rows,
-      table_fit = decomposable_mle(tree$cliques, holed), normal_fit = mvn_mle(numbers)
-    )
+    own <- lapply(frames, head, rows)
+    fits <- list(decomposable_mle(tree$cliques, own$holed), mvn_mle(own$numbers))
+    c(own, list(rows = rows, cliques = tree$cliques, table_fit = fits[[1]], normal_fit = fits[[2]]))
   }
   calls <- alist(
-    decomposable_mle(tree$cliques, holed), decomposable_search(tree$data), mvn_mle(numbers),
+    decomposable_mle(cliques, holed), decomposable_search(complete), mvn_mle(numbers),
     mvn_lm(V1 ~ ., numbers), decomposable_search(mixed, "mixed"), predict(table_fit, holed, "V1"),
     predict(normal_fit), simulate(table_fit, rows), impute_missing(normal_fit, 2)
   )
   sizes <- lapply(c(1e5, 1e6), inputs)
-  for (call in calls) {
-    runs <- lapply(sizes, function(input) function() eval(call, input))
-    times <- vapply(runs, median_time, 0, budget = 0.5)
-    bytes <- vapply(runs, peak_memory, 0)
+  runs <- lapply(calls, function(call) lapply(sizes, function(input) function() eval(call, input)))
+  # Each is measured in a child, which cannot reuse memory that another call has freed.
+  in_child <- function(run) parallel::mccollect(parallel::mcparallel(peak_memory(run)))[[1]]
+  peaks <- lapply(runs, vapply, in_child, 0)
+  for (i in seq_along(calls)) {
+    times <- vapply(runs[[i]], median_time, 0)
+    bytes <- peaks[[i]]
     figures <- sprintf(
       "%s, %s (%.1fx); %.0f MB, %.0f MB", format_time(times[1]), format_time(times[2]),
       times[2] / times[1], bytes[1] / 1e6, bytes[2] / 1e6
     )
-    report(deparse1(call), figures, times[2] <= 12 * times[1])
+    report(deparse1(calls[[i]]), figures, times[2] <= 12 * times[1])
   }
 }
 
