@@ -1,15 +1,15 @@
 # Columns that enter a model through a formula, as covariates or as predictors.
 
 # A data frame of the columns `names`, in which every category is a clean factor or a logical. But
-# those from which a formula has something `computed` keep their numbers or their text, which
-# is `unchecked` until the result is known.
-design_frame <- function(source, names, computed = NULL) {
+# those to which a formula has functions `applied` keep their numbers or their text.
+design_frame <- function(source, names, applied = NULL) {
   check_selection(source, if (length(names)) names else source$variables[1L])
   columns <- source_columns(source, names)
-  raw <- names %in% computed
-  unchecked <- names[raw & !vapply(columns, inherits, NA, "AsIs")]
-  text <- raw & vapply(columns, function(x) is.character(x) || is.factor(x), NA)
-  columns[text] <- lapply(columns[text], plain_text)
+  raw <- names %in% names(applied)
+  for (name in names[raw & vapply(columns, is_text, NA)]) {
+    check_applied_text(columns[[name]], name, applied[[name]])
+    columns[[name]] <- plain_text(columns[[name]])
+  }
   categorical <- !raw
   categorical[!raw] <- are_categories(columns[!raw])
   coded <- encode_categories(columns[categorical])
@@ -22,7 +22,20 @@ design_frame <- function(source, names, computed = NULL) {
   columns[categorical] <- Map(as_factor, code_columns(coded), coded$levels, columns[categorical])
   numeric <- vapply(columns, is.numeric, NA)
   columns[numeric] <- Map(plain_numbers, columns[numeric], names[numeric])
-  `attr<-`(new_frame(columns, source$rows), "unchecked", unchecked)
+  new_frame(columns, source$rows)
+}
+
+# The `functions` that a formula applies may be the user's answer to a slip.
+check_applied_text <- function(column, name, functions) {
+  repairs <- c("AsIs", "tolower", "toupper", "casefold", "chartr", "sub", "gsub")
+  conversions <- c("as.numeric", "as.double", "as.integer", "factor", "as.factor", "==", "%in%")
+  if (inherits(column, "AsIs") || any(functions %in% repairs)) {
+    return()
+  }
+  if (!any(functions %in% conversions) && is_misread(column)) {
+    refuse_numbers_as_text(column, name)
+  }
+  check_labels(without(as.character(unique(column)), NA), name)
 }
 
 # Text or a factor, without blanks and surrounding spaces.
@@ -59,9 +72,8 @@ build_design <- function(formula, frame, weights = NULL) {
   }
   model <- in_formula(model.frame(terms, frame, na.action = na.pass, drop.unused.levels = TRUE))
   terms <- attr(model, "terms")
-  for (j in which(vapply(model, function(x) is.factor(x) || is.character(x), NA))) {
-    unchecked <- any(all.vars(attr(terms, "variables")[[j + 1L]]) %in% attr(frame, "unchecked"))
-    model[[j]] <- counted_factor(model[[j]], names(model)[j], weights, unchecked)
+  for (j in which(vapply(model, is_text, NA))) {
+    model[[j]] <- counted_factor(as.factor(model[[j]]), names(model)[j], weights)
   }
   check_design_size(terms, model)
   matrix <- in_formula(model.matrix(terms, model))
@@ -75,12 +87,7 @@ build_design <- function(formula, frame, weights = NULL) {
 }
 
 # A category of the model, with the levels that have cases.
-counted_factor <- function(values, name, weights, unchecked) {
-  strict <- unchecked && !inherits(values, "AsIs")
-  values <- as.factor(values)
-  if (strict && any_suspect_labels(levels(values))) {
-    check_labels(levels(values), name)
-  }
+counted_factor <- function(values, name, weights) {
   counted <- values[if (is.null(weights)) TRUE else weights > 0]
   if (!all(tabulate(counted, nlevels(counted)) > 0L)) {
     values <- factor(values, levels(droplevels(counted)))
@@ -157,7 +164,7 @@ covariate_data <- function(source, responses, named, covariates) UseMethod("cova
 #' @export
 covariate_data.default <- function(source, responses, named, covariates) {
   data <- numeric_data(source, responses, named)
-  frame <- design_frame(source, formula_columns(covariates), computed_columns(covariates))
+  frame <- design_frame(source, formula_columns(covariates), applied_functions(covariates))
   built <- build_design(covariates, frame, data$weights)
   incomplete <- incomplete_rows(built$columns)
   if (length(incomplete)) {

@@ -5,21 +5,20 @@
 # data.
 portable_formula <- function(formula, source) {
   home <- environment(formula) %||% globalenv()
-  used <- formula_names(formula)
-  functions <- sapply(without(unique(all.names(formula)), used), get0, home, "function",
-    simplify = FALSE
-  )
+  called <- without(unique(all.names(formula)), formula_names(formula))
+  functions <- sapply(called, get0, home, "function", simplify = FALSE)
   is_own <- function(f) {
     !is.null(environment(f)) && !environmentName(environment(f)) %in% c("base", "stats")
   }
-  terms <- formula_parts(formula)
-  outside <- without(used, c(source$variables, as.character(Filter(is.name, terms))))
+  parts <- lapply(formula_parts(formula), formula_names)
+  reads_data <- vapply(parts, function(names) any(names %in% source$variables), NA)
+  outside <- without(unlist(parts[reads_data]), c(source$variables, unlist(parts[!reads_data])))
   is_setting <- function(value) {
     !is.null(value) && NROW(value) <= 100L && !identical(NROW(value), source[["rows"]])
   }
   own <- c(
     Filter(function(f) is.function(f) && is_own(f), functions),
-    Filter(is_setting, sapply(outside, get0, home, simplify = FALSE))
+    Filter(is_setting, sapply(unique(outside), get0, home, simplify = FALSE))
   )
   environment(formula) <- if (length(own)) list2env(own, parent = globalenv()) else globalenv()
   formula
@@ -53,10 +52,15 @@ formula_parts <- function(expr) {
   parts
 }
 
-# The columns of which the formulas compute something. Those need their own values.
-computed_columns <- function(...) {
-  parts <- unlist(lapply(list(...), formula_parts), recursive = FALSE)
-  unique(unlist(lapply(Filter(is.call, parts), all.vars)))
+# By name, the functions that the formulas apply to each column of which they compute something.
+# `I()` of a column alone counts as "AsIs".
+applied_functions <- function(...) {
+  calls <- Filter(is.call, unlist(lapply(list(...), formula_parts), recursive = FALSE))
+  functions <- lapply(calls, function(call) {
+    if (operator_of(call) == "I" && length(all.names(call)) == 2L) "AsIs" else all.names(call)
+  })
+  columns <- lapply(calls, all.vars)
+  lapply(split(rep(as.list(functions), lengths(columns)), as.character(unlist(columns))), unlist)
 }
 
 # Errors from R's own formula code become ours.

@@ -41,7 +41,7 @@ are_categories <- function(columns) {
     if (!inherits(column, c("AsIs", "haven_labelled")) && is_misread(column)) {
       refuse_numbers_as_text(column, name)
     }
-    is.character(column) || is.factor(column)
+    is_text(column)
   }
   as.logical(.mapply(is_category, list(columns, names(columns)), NULL))
 }

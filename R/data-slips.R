@@ -14,8 +14,10 @@ is_readable <- function(text) validEnc(text) & Encoding(text) != "bytes"
 
 fold_case <- function(text) tolower(enc2utf8(text))
 
+is_text <- function(x) is.character(x) || is.factor(x)
+
 is_blank <- function(x) {
-  if (is.character(x) || is.factor(x)) {
+  if (is_text(x)) {
     text <- as.character(x)
     return(is.na(text) | !grepl("\\S", text, useBytes = TRUE))
   }
@@ -52,7 +54,7 @@ drop_empty_tail <- function(columns) {
 number_pattern <- "^[-+]?([0-9][0-9.,' ]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?$"
 
 looks_numeric <- function(column) {
-  if (is.character(column) || is.factor(column)) {
+  if (is_text(column)) {
     text <- as.character(utils::head(column, 1000L))
     text <- trim(text[!is_blank(text) & is_readable(text)])
     return(length(text) > 0L && mean(grepl(number_pattern, text)) >= 0.5)

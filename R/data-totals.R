@@ -29,15 +29,15 @@ check_stray_rows <- function(source) {
   if (source$rows < 3L || any(lengths(columns, FALSE) != source$rows)) {
     return()
   }
-  is_text <- vapply(columns, function(x) is.character(x) || is.factor(x), NA, USE.NAMES = FALSE)
-  if (any(is_text)) {
-    check_total_labels(columns[is_text], source)
+  text <- vapply(columns, is_text, NA, USE.NAMES = FALSE)
+  if (any(text)) {
+    check_total_labels(columns[text], source)
   }
-  if (all(is_text)) {
+  if (all(text)) {
     check_repeated_names(columns)
     check_heading(columns, source$rows)
   } else {
-    check_sums(columns[!is_text], last_filled_row(source))
+    check_sums(columns[!text], last_filled_row(source))
   }
 }
 

@@ -106,7 +106,7 @@ group_frame <- function(source, covariates, grouped, keys, rows) {
     keys, function(key) if (source$literal && is.character(key)) I(key) else key
   )
   groups <- list(variables = names, columns = columns, rows = length(rows))
-  design_frame(groups, names, computed_columns(covariates))
+  design_frame(groups, names, applied_functions(covariates))
 }
 
 # The stand-ins for the engine's columns may be outside a function's domain.

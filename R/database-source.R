@@ -156,7 +156,7 @@ holds_numbers <- function(source, names) {
 }
 
 holds_text <- function(source, names) {
-  vapply(source$types[names], function(x) is.character(x) || is.factor(x), NA)
+  vapply(source$types[names], is_text, NA)
 }
 
 with_weights <- function(data, column, weights, env) {

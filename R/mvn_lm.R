@@ -98,11 +98,10 @@ regression_data <- function(formula, source, auxiliary) {
   others <- if ("." %in% all.vars(auxiliary)) setdiff(source$variables, c(used, helpers))
   helpers <- c(helpers, others)
   # A labelled response is a number.
-  computed <- c(computed_columns(formula, auxiliary), all.vars(formula[[2L]]))
-  frame <- design_frame(source, union(used, helpers), computed)
+  applied <- applied_functions(formula, auxiliary, call("identity", formula[[2L]]))
+  frame <- design_frame(source, union(used, helpers), applied)
   check_unnamed_predictors(source, frame[c(setdiff(used, named), others)])
-  part <- function(names) `attr<-`(frame[names], "unchecked", attr(frame, "unchecked"))
-  main <- build_design(formula, part(used), source$weights)
+  main <- build_design(formula, frame[used], source$weights)
   name <- deparse1(formula[[2L]])
   if (NCOL(main$response) != 1L) {
     bad_column(name, "is more than one response. Use `mvn_mle()` with `covariates`.")
@@ -111,7 +110,7 @@ regression_data <- function(formula, source, auxiliary) {
   columns <- c(main$columns, `names<-`(list(plain_numbers(response, name)), name))
   check_incomplete_terms(main$design, frame, source$weights)
   if (length(helpers)) {
-    extra <- build_design(auxiliary, part(helpers), source$weights)
+    extra <- build_design(auxiliary, frame[helpers], source$weights)
     check_incomplete_terms(extra$design, frame, source$weights)
     columns <- c(columns, extra$columns[!names(extra$columns) %in% names(columns)])
   }

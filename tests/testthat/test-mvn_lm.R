@@ -69,7 +69,8 @@ test_that("settings come from the workspace, and variables from the data alone",
   elsewhere <- airquality$Wind
   expect_bad_input(mvn_lm(Ozone ~ log(elsewhere), airquality), "`elsewhere`")
   expect_bad_input(mvn_lm(Ozone ~ Temp + power, airquality), "`power`")
-  expect_bad_input(mvn_lm(Ozone ~ log(power), airquality), "log(power)")
+  expect_bad_input(mvn_lm(Ozone ~ log(power), airquality), "no variable `power`")
+  expect_bad_input(mvn_lm(Ozone ~ log(time), airquality), "no variable `time`")
 })
 
 test_that("a formula computes with a column's own values, as in lm()", {
@@ -93,6 +94,8 @@ test_that("a formula computes with a column's own values, as in lm()", {
     expect_equal(suppressWarnings(predict(fit, cars[c(1, 4, 27), ])), expected)
   }
   expect_bad_input(mvn_lm(mpg ~ factor(gene), cars), "differ only by case")
+  expect_bad_input(mvn_lm(mpg ~ I(gene == "aa"), cars), "differ only by case")
+  expect_bad_input(mvn_lm(mpg ~ log(site), cars), c("`site`", "read as text"))
 })
 
 test_that("a missing category is never taken for a normal variable", {
