@@ -1,7 +1,7 @@
 # Plain R objects, made without the checks of base R's own constructors, which take longer than a
 # small fit does.
 
-new_frame <- function(columns, rows = NROW(columns[[1L]])) {
+new_frame <- function(columns, rows = if (length(columns)) NROW(columns[[1L]]) else 0L) {
   attributes(columns) <- list(
     names = as.character(names(columns)), class = "data.frame", row.names = .set_row_names(rows)
   )
