@@ -70,6 +70,16 @@ test_that("SQLite's text among numbers is not read as 0", {
   expect_error(mvn_mle(table), "`y` holds numbers that were read as text")
 })
 
+test_that("a response on the left is not taken for a lazy table's counts", {
+  table <- lazy_table(mtcars[c("am", "cyl", "vs", "carb")])
+  expect_same_refusal(table, function(data) decomposable_mle(am ~ cyl * vs, data))
+  expect_equal(nobs(decomposable_mle(carb ~ cyl * vs, table)), sum(mtcars$carb))
+})
+
+test_that("marks for missing values do not hide a lazy table's pattern", {
+  expect_same_refusal(lazy_table(data.frame(x = c("1", ".", "2"), y = 1:3)), missing_patterns)
+})
+
 test_that("a fit outlives its connection, whose loss is a clear error", {
   engine <- test_engine()
   # Spark has one connection for each session, so this test comes last.
@@ -81,14 +91,4 @@ test_that("a fit outlives its connection, whose loss is a clear error", {
   held <- function(x) stop("The fit holds an environment or a pointer.")
   saved <- unserialize(serialize(fit, NULL, refhook = held))
   expect_equal(vcov(saved), vcov(mvn_mle(airquality[1:4])), tolerance = 1e-6)
-})
-
-test_that("a response on the left is not taken for a lazy table's counts", {
-  table <- lazy_table(mtcars[c("am", "cyl", "vs", "carb")])
-  expect_same_refusal(table, function(data) decomposable_mle(am ~ cyl * vs, data))
-  expect_equal(nobs(decomposable_mle(carb ~ cyl * vs, table)), sum(mtcars$carb))
-})
-
-test_that("marks for missing values do not hide a lazy table's pattern", {
-  expect_same_refusal(lazy_table(data.frame(x = c("1", ".", "2"), y = 1:3)), missing_patterns)
 })
