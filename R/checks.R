@@ -72,11 +72,12 @@ nearest_name <- function(name, known) {
 
 most_values <- 1e9
 
-check_limit <- function(size, limit, what, unit, remedy) {
-  if (size > limit) {
+check_limit <- function(size, limit, what, unit, remedy, variables = NULL) {
+  if (!isTRUE(size <= limit)) {
     abort(
       "too_large", what, ": ", format_count(size), " ", unit, ", and the limit is ",
-      format_count(limit), ". ", remedy, " See `?closedform_limits`."
+      format_count(limit), ". ", remedy, " See `?closedform_limits`.",
+      variables = variables
     )
   }
 }

@@ -28,6 +28,5 @@ chordal_cover <- function(model) {
   if (inherits(model, "closedform_fit")) {
     levels[match(names(model[["levels"]]), graph$variables)] <- lengths(model[["levels"]])
   }
-  cliques <- rust(wrap__class_cover, class, log(levels))
-  new_model_graph(graph$variables, name_sets(cliques, graph$variables))
+  new_model_graph(graph$variables, ask_sets(wrap__class_cover, graph, log(levels)))
 }

@@ -40,7 +40,7 @@
 #' | Entries of the design, in the same | 50,000,000 |
 #' | Unknowns, in the same | 3,000 |
 #' | Coefficients in [coef()] | 5,000,000 |
-#' | Coefficients in [vcov()] | 6,000 |
+#' | Log-linear coefficients in [vcov()] | 6,000 |
 #' | Terms that [add1()] or [drop1()] tests | 100,000 |
 #' | Cells in the strata of [simpson()] | 20,000,000 |
 #' | Replicates of a Monte Carlo test | 100,000,000 |

@@ -86,15 +86,3 @@ level_codes <- function(data, variable) {
 code_columns <- function(data) {
   `names<-`(lapply(seq_along(data$columns), level_codes, data = data), data$variables)
 }
-
-# Data that a fit holds, as a source from which to fit again.
-as_source <- function(data) {
-  if (!is.null(data[["table"]])) {
-    return(c(data, literal = TRUE))
-  }
-  columns <- as.list(factor_frame(code_columns(data), data$levels, "AsIs"))
-  list(
-    variables = data$variables, columns = columns, rows = length(columns[[1L]]),
-    weights = data$weights, counted = TRUE
-  )
-}

@@ -1,7 +1,7 @@
 # Whether two fits are of the same data.
 
 same_data <- function(first, second) {
-  if (!identical(class(first), class(second)) || !setequal(first$variables, second$variables) ||
+  if (class(first)[1L] != class(second)[1L] || !setequal(first$variables, second$variables) ||
     !isTRUE(all.equal(first$nobs, second$nobs))) {
     return(FALSE)
   }

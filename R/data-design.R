@@ -25,7 +25,7 @@ design_frame <- function(source, names, applied = NULL) {
   new_frame(columns, source$rows)
 }
 
-# The `functions` that a formula applies may be the user's answer to a slip.
+# The `functions` that a formula applies may be the user's answer to a misread column.
 check_applied_text <- function(column, name, functions) {
   repairs <- c("AsIs", "tolower", "toupper", "casefold", "chartr", "sub", "gsub")
   conversions <- c("as.numeric", "as.double", "as.integer", "factor", "as.factor", "==", "%in%")

@@ -16,7 +16,7 @@ encode_categories <- function(columns, counted = FALSE, strict = TRUE) {
     }
     parts <- Map(read, columns[recoded], names(columns)[recoded], found$first)
     levels[recoded] <- lapply(parts, `[[`, "levels")
-    columns[recoded] <- rust(wrap__recode_columns, found$codes, lapply(parts, `[[`, "codes"))
+    columns[recoded] <- rust(wrap__finish_codes, found$codes, lapply(parts, `[[`, "codes"))
   }
   list(variables = names(columns), levels = levels, columns = columns)
 }

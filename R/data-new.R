@@ -48,7 +48,7 @@ check_near_misses <- function(absent, unused) {
   found <- folded(unused)
   twin <- match(wanted, found, incomparables = "")
   if (all(is.na(twin)) && as.double(length(wanted)) * length(found) <= 1e5) {
-    # One letter more or less is a slip. One letter for another often makes another name.
+    # One letter more or less is a typo. One letter for another often makes another name.
     digits <- function(names) gsub("[^0-9]", "", names)
     near <- utils::adist(wanted, found, list(substitutions = 2)) == 1 &
       outer(digits(wanted), digits(found), "==") & outer(nchar(wanted), nchar(found), pmin) >= 3L

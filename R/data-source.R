@@ -28,7 +28,7 @@
 #' * Missing are `NA`, `NaN`, an `NA` level, blank strings and the user-defined missing values of
 #'   labelled columns. Rows with nothing observed are not counted.
 #'
-#' @section Slips of reading a file:
+#' @section Mistakes in reading a file:
 #' An empty last column with a made-up name, such as `X`, is dropped. These are errors:
 #' * numbers that were read as text, and a level `"."`;
 #' * levels that differ only by case, spacing, letter forms or a final stop;
@@ -79,7 +79,7 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
     bad_input("`data` must be a data frame, a matrix or a table, not ", describe_class(data), ".")
   }
   source <- open_columns(.subset(data, seq_along(data)), weights, env, counts)
-  check_stray_rows(source)
+  check_non_case_rows(source)
   source$in_place <- inherits(data, "data.table")
   source$weights <- detach_column(source$weights, source)
   source

@@ -12,6 +12,9 @@ keep_variables <- function(data, variables) {
   if (!is.null(data$margins)) {
     data$margins <- lapply(data$margins, sum_out, data$levels, positions)
   }
+  if (!is.null(data[["groups"]])) {
+    data$groups <- lapply(data$groups, keep_positions, positions)
+  }
   data$saturated <- NULL
   if (!is.null(data[["moments"]])) {
     return(keep_moments(data, variables))

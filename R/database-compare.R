@@ -71,7 +71,15 @@ same_cell_moments <- function(first, second) {
     values[is.na(values)] <- 0
     frame[continuous] <- lapply(frame[continuous], is.na)
     cells <- do.call(paste, c(unname(frame), sep = "\r"))[weights > 0]
-    lapply(split(which(weights > 0), cells), function(i) crossprod(values[i, , drop = FALSE]))
+    within <- function(group) {
+      sums <- keep_positions(group, match(continuous, data$variables))
+      places <- c(1L, sums$variables + 1L)
+      scatter <- sums$products - tcrossprod(sums$products[, 1L]) / sums$products[1L]
+      `[<-`(diag(0, ncol(values)), places, places, scatter)
+    }
+    lapply(split(which(weights > 0), cells), function(i) {
+      Reduce(`+`, lapply(data[["groups"]][i], within), crossprod(values[i, , drop = FALSE]))
+    })
   }
   same_products <- function(a, b) are_close(a, b, sqrt(outer(diag(a), diag(a))))
   both <- lapply(list(first, second), products)

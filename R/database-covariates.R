@@ -147,10 +147,10 @@ design_constants <- function(design, frame, computed) {
   model.matrix(design$terms, model, contrasts.arg = design$contrasts)[, -1L, drop = FALSE]
 }
 
-# If none has gaps, the formula made them, from any of its columns.
+# If none has NULLs, the formula made them, from any of its columns.
 incomplete_columns <- function(source, names) {
-  filled <- profile_columns(source, sql_values(source, names), c(gaps = "COUNT(*) - COUNT(#)"))
-  if (any(filled$gaps > 0)) names[filled$gaps > 0] else names
+  filled <- profile_columns(source, sql_values(source, names), c(nulls = "COUNT(*) - COUNT(#)"))
+  if (any(filled$nulls > 0)) names[filled$nulls > 0] else names
 }
 
 # The `shift` and `moments` of variables that are, in group g, `constants[g, ]` times `value`s.

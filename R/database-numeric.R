@@ -94,14 +94,16 @@ pool_moments <- function(moments) {
   unname(lapply(split(moments, patterns), Reduce, f = add))
 }
 
+# A pattern's moments over those of its variables that are at `positions`, numbered as there.
+keep_positions <- function(part, positions) {
+  places <- c(1L, match(positions, part$variables) + 1L)
+  pattern_moments(part$products[places, places, drop = FALSE], !is.na(places[-1L]), part$rows)
+}
+
 # The data of some of the variables.
 keep_moments <- function(data, variables) {
   positions <- match(variables, data$variables)
-  keep <- function(part) {
-    places <- c(1L, match(positions, part$variables) + 1L)
-    pattern_moments(part$products[places, places, drop = FALSE], !is.na(places[-1L]), part$rows)
-  }
-  data$moments <- pool_moments(lapply(data$moments, keep))
+  data$moments <- pool_moments(lapply(data$moments, keep_positions, positions))
   data$shift <- data$shift[positions]
   data$variables <- variables
   data

@@ -68,6 +68,6 @@ query_cells <- function(source, bundles, budget, where = NULL,
     columns <- keys[[i]]$read(lapply(found$keys[sets[[i]]], `[`, own))
     list(keys = columns, rows = found$rows[own], weights = found$weights[own])
   })
-  strayed <- any(vapply(tables, function(table) is.null(table$keys), NA))
-  if (strayed) query_cells(source, bundles, budget, where, ranges = NULL) else tables
+  out_of_range <- any(vapply(tables, function(table) is.null(table$keys), NA))
+  if (out_of_range) query_cells(source, bundles, budget, where, ranges = NULL) else tables
 }

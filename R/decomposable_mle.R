@@ -66,7 +66,7 @@ family_data <- function(family, source, variables, named, na.action, sets = NULL
 fit_decomposable <- function(family, model, data, call) {
   switch(family,
     categorical = fit_decomposable_table(model, data, call),
-    gaussian = fit_normal_graph(model, data, call),
+    gaussian = fit_gaussian_graph(model, data, call),
     mixed = fit_mixed(model, data, call)
   )
 }
@@ -79,6 +79,6 @@ named_variables <- function(model, graph) {
 
 fit_decomposable_table <- function(model, data, call) {
   class <- encode_model(model)
-  fields <- rust(wrap__fit_decomposable_table, class, data, variables = data$variables)
-  new_categorical_fit(c(list(model = model), fields), data, call)
+  fields <- rust(wrap__table_fit_decomposable, class, data, variables = data$variables)
+  new_categorical_fit(c(list(model = model), fields), "closedform_graph", data, call)
 }

@@ -105,8 +105,7 @@ search_penalty <- function(penalty, level, data) {
 search_bounds <- function(data, start, required, forbidden, largest) {
   variables <- data$variables
   if (!length(start) && !length(required) && !length(forbidden)) {
-    start <- list(size = length(variables), sets = as.list(seq_along(variables)))
-    return(list(start = start, fixed = list(), largest = largest))
+    return(list(start = as.list(seq_along(variables)), largest = largest))
   }
   required <- edge_positions(required, variables)
   forbidden <- edge_positions(forbidden, variables)
@@ -134,8 +133,7 @@ search_bounds <- function(data, start, required, forbidden, largest) {
       variables = widest
     )
   }
-  fixed <- pair_terms(rbind(required, forbidden), seq_along(variables))
-  list(start = encode_model(start), fixed = fixed, largest = largest)
+  list(start = encode_model(start)$sets, fixed = rbind(required, forbidden), largest = largest)
 }
 
 # A matrix with a row for each edge, with the smaller position first.

@@ -28,7 +28,7 @@ anova.closedform_fit <- function(object, ...) {
   fits <- list(object, ...)
   fits <- lapply(fits[!(names(fits) %||% "") %in% "test"], check_fit)
   if (length(fits) == 1L) {
-    return(anova_against_saturated(object))
+    return(anova_against_saturated(fits[[1L]]))
   }
   steps <- Map(compare_fits, fits[-length(fits)], fits[-1L])
   column <- function(name) c(NA, vapply(steps, function(step) step[[name]] %||% NA_real_, 0))
@@ -67,11 +67,11 @@ likelihood_table <- function(parameters, loglik, df, statistic, p_value, labels,
 }
 
 describe_fit <- function(fit) {
-  if (!is.null(fit[["model"]])) {
+  if (is_graph(fit)) {
     return(paste(format_generators(fit$model, 8L), collapse = ""))
   }
   lattice <- lci_lattice(fit)
-  factors <- if (is_unrestricted(fit)) "unrestricted" else format_factors(lattice, 4L)
+  factors <- if (is_chain(lattice)) "unrestricted" else format_factors(lattice, 4L)
   covariates <- rownames(fit[["coefficients"]])[-1L]
   paste(
     c(factors, if (length(covariates)) c("given", format_members(covariates, 6L))), collapse = " "
@@ -128,32 +128,8 @@ df_between <- function(first, second) {
 
 # Whether each distribution of the first model is one of the second.
 is_nested <- function(small, large) {
-  if (!all(setdiff(small$data$variables, small$variables) %in% large$data$variables) ||
-    !identical(small[["structural_zeros"]], large[["structural_zeros"]])) {
-    return(FALSE)
-  }
-  if (is_unrestricted(large)) {
-    return(TRUE)
-  }
-  if (is.null(small[["model"]]) && is.null(large[["model"]])) {
-    inner <- irreducible_sets(small$lattice)
-    outer <- irreducible_sets(large$lattice)[names(inner)]
-    return(all(mapply(function(a, b) all(a %in% b), inner, outer)))
-  }
-  outer <- graph_generators(large)
-  if (is.null(large[["model"]]) && !is_sd_ordering(outer)) {
-    return(FALSE)
-  }
-  both <- encode_sets(c(outer, graph_generators(small)), large$variables)
-  all(rust(wrap__class_maximal, both) <= length(outer))
-}
-
-# A lattice's model lies within that of its join-irreducible sets, and is that model if they are in
-# an SD ordering.
-graph_generators <- function(fit) {
-  fit[["model"]]$generators %||% Map(c, fit$lattice$parents, fit$lattice$blocks)
-}
-
-is_unrestricted <- function(fit) {
-  if (is.null(fit[["model"]])) is_chain(fit$lattice) else length(fit$model$generators) == 1L
+  variables <- large$variables
+  all(setdiff(small$data$variables, small$variables) %in% large$data$variables) &&
+    identical(small[["structural_zeros"]], large[["structural_zeros"]]) &&
+    rust(wrap__model_lies_within, encode_structure(small, variables), encode_structure(large))
 }

@@ -6,12 +6,10 @@ refit <- function(fit, model) UseMethod("refit")
 #' @rdname closedform_anova
 #' @export
 update.closedform_fit <- function(object, model, ...) {
-  check_fit(object)
+  object <- check_fit(object)
   changes <- match.call(expand.dots = FALSE)$...
   if (!missing(model)) {
-    changes[[if (is.null(object[["model"]])) "lattice" else "model"]] <- updated_model(
-      object, model
-    )
+    changes[[if (is_graph(object)) "model" else "lattice"]] <- updated_model(object, model)
   }
   if (length(changes) && !all(nzchar(names(changes) %||% ""))) {
     bad_input("Name each argument that `update()` is to change.")
@@ -25,13 +23,11 @@ update.closedform_fit <- function(object, model, ...) {
     return(eval(call, parent.frame()))
   }
   changes <- lapply(changes, eval, parent.frame())
-  fixed <- setdiff(
-    names(changes), if (is.null(object[["model"]])) c("lattice", "test", "ridge") else "model"
-  )
+  fixed <- setdiff(names(changes), if (is_graph(object)) "model" else c("lattice", "test", "ridge"))
   if (length(fixed)) {
     bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
   }
-  fit <- if (is.null(object[["model"]])) {
+  fit <- if (!is_graph(object)) {
     refit_lattice(object, changes)
   } else {
     refit(object, as_model(changes$model %||% object$model, object$variables))
@@ -44,7 +40,7 @@ updated_model <- function(fit, model) {
   if (inherits(model, "formula") && !is.null(fit$data[["design"]])) {
     bad_input("To change the covariates, give `update()` both `covariates` and `data`.")
   }
-  if (!inherits(model, "formula") || is.null(fit[["model"]])) {
+  if (!inherits(model, "formula") || !is_graph(fit)) {
     return(model)
   }
   terms <- model[[length(model)]]

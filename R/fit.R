@@ -1,14 +1,23 @@
 #' Methods that every fit has
 #'
 #' A fit is a plain list. It holds its data, without copying them, and never evaluates its call
-#' again, so it can be saved with [saveRDS()] and used where the data are gone.
+#' again, so it can be saved with [saveRDS()] and used where the data are gone. Its class gives its
+#' family, and then `closedform_graph` if it has a `model` or `closedform_lattice` if a `lattice`.
+#'
+#' Its `blocks` are the factors of the fitted density, parents first. Each has its `variables`,
+#' their `parents`, and the number `n` of cases that observe them all. For categorical data it has
+#' the table of `probabilities` given the parents. For normal data it has the `intercept`,
+#' regression `coefficients` and residual `cov`, and `n` includes the cases that EM completes. For
+#' mixed data, see [closedform_mixed]. A regression has one block, its response.
 #'
 #' @param object A fit.
 #' @param ... Not used.
 #' @return `logLik()` gives \eqn{\sum n \log p} for categorical data, with no multinomial
 #'   coefficient, and the full density for normal data. Its `df` counts the free parameters, over
 #'   the levels that occur. [AIC()] and [BIC()] follow from it. `nobs()` counts cases: the sum of
-#'   the weights of the rows in which anything is observed.
+#'   the weights of the rows in which anything is observed. `residuals()` are the data less
+#'   [fitted()]. For that and `summary()`, see [closedform_categorical], [closedform_gaussian],
+#'   [closedform_mixed] and [mvn_lm_methods].
 #' @inherit decomposable_mle references
 #' @name closedform_fit
 #' @examples
@@ -17,15 +26,34 @@
 #' BIC(fit)
 NULL
 
-# Raise this when a field changes its meaning, and migrate older fits in `check_fit()`.
-fit_format <- 1L
+# Raise this when a field changes its meaning, and add a step to `migrate_fit()`.
+fit_format <- 2L
 
+# `fields` come from the core, with the labelled `blocks` and any `model` or `lattice`.
 new_fit <- function(fields, class, data, call) {
-  fields$converged <- fields$converged %||% TRUE
-  fields$iterations <- fields$iterations %||% 0L
+  fields[c("estimates", "block_cases")] <- NULL
+  fields$diagnostic <- fields$diagnostic$kind
   fields$variables <- fields[["variables"]] %||% data$variables
   fields <- c(fields, list(data = data, call = plain_call(call), format = fit_format))
   `class<-`(fields, c(class, "closedform_fit"))
+}
+
+is_graph <- function(fit) inherits(fit, "closedform_graph")
+
+encode_structure <- function(fit, variables = fit$variables) {
+  if (is_graph(fit)) {
+    return(encode_sets(fit$model$generators, variables))
+  }
+  encode_lattice(fit$lattice, variables)
+}
+
+# `label` makes a list of one estimate's fields, given the positions of its variables and parents.
+label_blocks <- function(found, variables, label) {
+  of_block <- function(estimate, own, parents, n) {
+    sets <- list(variables = variables[own], parents = variables[parents])
+    c(sets, label(estimate, own, parents), n = n)
+  }
+  .mapply(of_block, c(list(found$estimates), unname(found$factors), list(found$block_cases)), NULL)
 }
 
 # A formula that `do.call()` or `update()` has put in a call would bring its environment along.
@@ -38,6 +66,7 @@ plain_call <- function(call) {
   call
 }
 
+# Every method works from what this returns, which is the fit in today's format.
 check_fit <- function(fit, class = "closedform_fit", what = "a fit from this package") {
   if (!inherits(fit, class)) {
     bad_input("`fit` must be ", what, ", not ", describe_class(fit), ".")
@@ -49,9 +78,9 @@ check_fit <- function(fit, class = "closedform_fit", what = "a fit from this pac
   numbers <- fields[c("format", "loglik", "df", "nobs")]
   intact <- all(lengths(numbers) == 1L) && is.numeric(unlist(numbers, recursive = FALSE))
   if (!intact || !is.character(fields[["variables"]])) {
-    bad_input("The object has been changed or damaged (a field is missing). Make it again.")
+    refuse_damaged("a field is missing")
   }
-  fit
+  if (isTRUE(fields$format < fit_format)) migrate_fit(fit) else fit
 }
 
 #' @rdname closedform_fit
@@ -64,6 +93,22 @@ logLik.closedform_fit <- function(object, ...) {
 #' @rdname closedform_fit
 #' @export
 nobs.closedform_fit <- function(object, ...) check_fit(object)$nobs
+
+#' @rdname closedform_fit
+#' @export
+residuals.closedform_fit <- function(object, ...) {
+  means <- fitted(object)
+  unlist(mixed_frame(object$data)[colnames(means)], use.names = FALSE) - means
+}
+
+#' @rdname closedform_fit
+#' @export
+summary.closedform_fit <- function(object, ...) {
+  fit <- check_fit(object)
+  `class<-`(c(list(fit = fit), summary_parts(fit)), paste0("summary.", class(fit)[1L]))
+}
+
+summary_parts <- function(fit) UseMethod("summary_parts")
 
 cat_heading <- function(fit, title, kind) {
   cat_text(title, " of ", count_of(length(fit$variables), paste(kind, "variable")))
@@ -108,28 +153,4 @@ chi_squared_p <- function(statistic, df) {
   p <- pchisq(statistic, df, lower.tail = FALSE)
   p[df <= 0] <- 1
   p
-}
-
-# `size` is the number of values in each of the `nsim` draws.
-check_simulation <- function(nsim, size, least = 0) {
-  check_count(nsim, least)
-  values <- as.double(nsim) * size
-  check_limit(values, most_values, "The simulation is too large", "values", "Lower `nsim`.")
-}
-
-# As the methods of `simulate()` do, a `seed` leaves the user's own stream as it was.
-with_seed <- function(seed, value) {
-  if (is.null(seed)) {
-    return(value)
-  }
-  if (!is_number(seed)) {
-    bad_input("`seed` must be NULL or a number.")
-  }
-  if (!exists(".Random.seed", globalenv())) {
-    runif(1L)
-  }
-  saved <- get(".Random.seed", globalenv())
-  on.exit(list2env(list(.Random.seed = saved), globalenv()))
-  set.seed(seed)
-  value
 }

@@ -18,7 +18,7 @@
 #' model can be positive while it is 0 on the occupied cells and nowhere negative.
 #'
 #' The residual degrees of freedom are the number of cells with a positive fit, less the rank of
-#' the design on those cells. [coef()][categorical_coefficients] marks what cannot be estimated.
+#' the design on those cells. [coef()][coef.closedform_fit] marks what cannot be estimated.
 #'
 #' @section Incomplete rows:
 #' The likelihood of what was observed is maximized, which is valid when values are missing at
@@ -77,23 +77,10 @@ hierarchical_mle <- function(model, data, family = "categorical", weights = NULL
   named <- named_variables(model, graph)
   if (family == "gaussian") {
     data <- numeric_data(source, graph$variables, named, na.action)
-    return(fit_normal_graph(graphical_closure(graph), data, match.call()))
+    return(fit_gaussian_graph(graphical_closure(graph), data, match.call()))
   }
-  fit_hierarchical_table(graph, source, named, na.action, structural_zeros, match.call())
-}
-
-fit_hierarchical_table <- function(model, source, named, na.action, structural_zeros, call) {
-  zeros <- zero_frames(structural_zeros, source, model$variables)
-  sets <- c(model$generators, lapply(zeros, names))
-  data <- categorical_data(source, model$variables, named, na.action, sets = sets)
-  fit_categorical_model(model, data, allowed_tables(zeros, data$levels), call)
-}
-
-fit_categorical_model <- function(model, data, allowed, call) {
-  fields <- rust(
-    wrap__fit_hierarchical_table, encode_model(model), data, allowed,
-    variables = data$variables
-  )
-  fields$structural_zeros <- allowed
-  new_categorical_fit(c(list(model = model), fields), data, call)
+  zeros <- zero_frames(structural_zeros, source, graph$variables)
+  sets <- c(graph$generators, lapply(zeros, names))
+  data <- categorical_data(source, graph$variables, named, na.action, sets = sets)
+  fit_categorical_graph(graph, data, match.call(), allowed_tables(zeros, data$levels))
 }

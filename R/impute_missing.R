@@ -24,63 +24,46 @@
 #' }
 #' @export
 impute_missing <- function(fit, m = 5) {
-  check_fit(fit)
+  fit <- check_fit(fit)
   check_count(m)
-  require_rows(fit, "impute")
+  require_own_rows(fit, "impute")
   values <- (m + 1) * fit$nobs * length(fit$data$variables)
   check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
-  copies <- draw_imputations(fit, m)
-  cases <- nrow(copies) %/% (m + 1L)
-  new_frame(c(list(.imp = rep(0:m, each = cases), .id = rep.int(seq_len(cases), m + 1L)), copies))
+  warn_unidentified(fit, "Their imputed covariance is arbitrary.")
+  data <- if (is.null(fit$data[["table"]])) fit$data else table_as_cases(fit$data)
+  columns <- mixed_frame(data)
+  rows <- case_rows(data$weights, nrow(columns))
+  as_cases <- function(all) if (is.null(data$weights)) as.list(all) else lapply(all, `[`, rows)
+  columns <- as_cases(columns)
+  request <- list(columns = columns, rows = rows, copies = m, seed = draw_seed())
+  copies <- stack_copies(columns, draw_missing(fit, data, request))[fit$variables]
+  new_frame(c(
+    list(.imp = rep(0:m, each = length(rows)), .id = rep.int(seq_along(rows), m + 1L)),
+    lapply(as_cases(data[["frame"]]), rep, times = m + 1L), copies
+  ))
 }
 
-# A data frame of the cases as they are, and then of `m` completed copies.
-draw_imputations <- function(fit, m) UseMethod("draw_imputations")
+# For each copy, values for the NAs of the `rows` of `data`, counted down their `columns`.
+draw_missing <- function(fit, data, request) UseMethod("draw_missing")
 
 #' @export
-draw_imputations.default <- function(fit, m) {
+draw_missing.default <- function(fit, data, request) {
   bad_input("This kind of fit cannot impute. Use a fit from `mvn_mle()`.")
 }
 
-#' @export
-draw_imputations.closedform_categorical <- function(fit, m) { # nolint: object_name_linter.
-  require_own_rows(fit, "impute")
-  data <- if (is.null(fit$data$table)) fit$data else table_as_cases(fit$data)
-  rows <- case_rows(data$weights, length(data$columns[[1L]]))
-  request <- list(rows = as.integer(rows), copies = m, seed = draw_seed())
-  model <- if (!is.null(fit[["model"]])) encode_model(fit$model)
-  columns <- rust(wrap__impute_table, fit, model, data, request, variables = fit$variables)
-  factor_frame(columns, fit$levels)
-}
-
-#' @export
-draw_imputations.closedform_gaussian <- function(fit, m) { # nolint
-  data <- fit$data
-  warn_unidentified(fit$unidentified, data$variables, "Their imputed covariance is arbitrary.")
-  columns <- gaussian_rows(fit, NULL)
-  frame <- data[["frame"]]
-  if (!is.null(data$weights)) {
-    rows <- case_rows(data$weights, length(columns[[1L]]))
-    columns <- lapply(columns, `[`, rows)
-    frame <- lapply(frame, `[`, rows)
-  }
-  draws <- rust(
-    wrap__normal_impute, fit$joint, data, list(columns = columns), m, draw_seed(),
-    variables = data$variables
-  )
-  draws <- matrix(unlist(draws), ncol = m)
-  gaps <- lapply(columns, function(column) which(is.na(column)))
-  stack <- function(column, gaps, end) {
-    copies <- rep.int(column, m + 1L)
-    if (length(gaps)) {
-      copies[outer(gaps, length(column) * seq_len(m), `+`)] <- draws[
-        end - rev(seq_along(gaps)) + 1L,
-      ]
+# Each column as it is, and then as each of `draws` completes it.
+stack_copies <- function(columns, draws) {
+  draws <- do.call(cbind, draws)
+  missing <- lapply(columns, function(column) which(is.na(column)))
+  stack <- function(column, missing, before) {
+    copies <- rep.int(unclass(column), ncol(draws) + 1L)
+    if (length(missing)) {
+      places <- outer(missing, length(column) * seq_len(ncol(draws)), `+`)
+      copies[places] <- draws[before + seq_along(missing), ]
     }
-    copies
+    if (is.factor(column)) new_factor(copies, levels(column)) else copies
   }
-  copies <- Map(stack, columns, gaps, cumsum(lengths(gaps)))
-  new_frame(c(lapply(frame, rep, times = m + 1L), copies[fit$variables]))
+  Map(stack, columns, missing, cumsum(lengths(missing)) - lengths(missing))
 }
 
 # The row of each case.

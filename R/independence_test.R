@@ -114,7 +114,7 @@ column_family <- function(source, variables) {
   is_fractional <- function(column) any(column %% 1 != 0, na.rm = TRUE)
   fractional <- if (!is.na(measured)) names(Filter(is_fractional, columns[numeric]))
   if (length(fractional)) {
-    # A slip in reading the others is the likelier cause.
+    # A mistake in reading the others is the likelier cause.
     encode_categories(columns[!numeric])
     bad_input(
       "The test takes measurements or categories, but not both, as with ",

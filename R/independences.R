@@ -22,15 +22,11 @@
 #' @export
 independences <- function(x) {
   if (inherits(x, "closedform_fit")) {
-    x <- x[["model"]] %||% x$lattice
+    x <- if (is_graph(check_fit(x))) x$model else x[["lattice"]]
   }
-  if (inherits(x, c("lci_lattice", "missing_patterns"))) {
-    x <- lci_lattice(x)
-    statements <- rust(wrap__lattice_statements, encode_lattice(x))
-  } else {
-    x <- as_model(x)
-    statements <- rust(wrap__class_statements, encode_model(x))
-  }
+  is_lattice <- inherits(x, c("lci_lattice", "missing_patterns"))
+  x <- if (is_lattice) lci_lattice(x) else as_model(x)
+  statements <- rust(wrap__model_statements, if (is_lattice) encode_lattice(x) else encode_model(x))
   with_names <- function(statement) {
     list(parts = name_sets(statement$parts, x$variables), given = x$variables[statement$given])
   }

@@ -76,12 +76,12 @@ explain_collapsibility <- function(model, onto) {
     passes = found$passes,
     failing = if (!all(found$passes)) which.min(found$passes),
     reason = NULL,
-    gap = if (length(named(found$gap)) == 2L) named(found$gap),
+    gap = if (length(named(found$missing_edge)) == 2L) named(found$missing_edge),
     model = graph,
     onto = variables[variables %in% onto]
   )
   if (!explanation$collapsible) {
-    explanation$reason <- failure_reason(explanation, named(found$gap))
+    explanation$reason <- failure_reason(explanation, named(found$missing_edge))
   }
   `class<-`(explanation, "closedform_collapsibility")
 }
@@ -94,33 +94,21 @@ discrete_if_mixed <- function(model) {
   }
 }
 
-# The condition for mixed data is the usual one, once a last vertex is joined to every `discrete`
-# variable and kept.
 ask_collapsibility <- function(routine, model, kept, discrete) {
-  class <- encode_model(model)
-  kept <- match(kept, model$variables)
-  if (length(discrete)) {
-    class$size <- class$size + 1L
-    is_discrete <- model$variables %in% discrete
-    with_vertex <- lapply(class$sets, function(set) c(set[is_discrete[set]], class$size))
-    class$sets <- c(class$sets, with_vertex)
-    class$sets <- class$sets[rust(wrap__class_maximal, class)]
-    kept <- c(kept, class$size)
-  }
-  rust(routine, class, kept)
+  rust(routine, encode_model(model), match(kept, model$variables), match(discrete, model$variables))
 }
 
 format_few <- function(set) paste0("{", format_members(set, 6L), "}")
 
-# A `gap` of one variable is between it and the vertex that stands for being discrete.
-failure_reason <- function(explanation, gap) {
+# A missing edge with one of its `ends` has the vertex that stands for being discrete at the other.
+failure_reason <- function(explanation, ends) {
   few <- function(sets) format_few(sets[[explanation$failing]])
   paste0(
     "The boundary ", few(explanation$boundaries), " of ", few(explanation$components), " ",
-    switch(length(gap) + 1L,
+    switch(length(ends) + 1L,
       "is complete, but lies in no generator.",
-      paste0("holds the continuous ", gap, ", while the component holds a discrete variable."),
-      paste0("lies in no generator: ", gap[1L], " and ", gap[2L], " are not joined.")
+      paste0("holds the continuous ", ends, ", while the component holds a discrete variable."),
+      paste0("lies in no generator: ", ends[1L], " and ", ends[2L], " are not joined.")
     )
   )
 }

@@ -23,9 +23,7 @@
 #' @param test Whether to run [lci_test()].
 #' @inheritParams closedform_data
 #' @return A fit, with the methods of [closedform_gaussian] or [closedform_categorical]. It has the
-#'   `lattice`, the `test` with its `verdict`, and the K-parameters in `blocks`. For normal data,
-#'   each block has its `variables`, `parents`, `intercept`, regression `coefficients`, residual
-#'   `cov`, and the number `n` of cases that observe it.
+#'   `lattice`, the `test` with its `verdict`, and the K-parameters in [`blocks`][closedform_fit].
 #' @references Andersson, S. A. and Perlman, M. D. (1991). Lattice-ordered conditional
 #'   independence models for missing data. *Statistics & Probability Letters*, 12, 465--486.
 #'
@@ -51,10 +49,11 @@ lci_fit <- function(data, lattice = NULL, family = "gaussian", covariates = NULL
     lattice <- lattice_among(lattice, setdiff(source$variables, all.vars(covariates)))
   }
   fit <- if (family == "gaussian") {
-    data <- normal_data(source, lattice$variables, covariates)
-    fit_normal(data, lattice %||% "generated", call = match.call())
+    data <- gaussian_data(source, lattice$variables, covariates)
+    fit_gaussian_lattice(data, lattice %||% "generated", call = match.call())
   } else if (is.null(covariates)) {
-    fit_lattice_table(source, lattice, match.call())
+    data <- categorical_data(source, lattice$variables %||% source$variables, lattice$variables)
+    fit_categorical_lattice(lattice, data, match.call())
   } else {
     bad_input("`covariates` are for normal data. Keep them among the categorical variables.")
   }
@@ -88,13 +87,11 @@ refit_lattice <- function(fit, changes) {
   test <- changes$test %||% !is.null(fit[["test"]])
   check_flag(test)
   fit <- if (inherits(fit, "closedform_gaussian")) {
-    structure <- if (isTRUE(fit$unrestricted) && is.null(changes$lattice)) "chain" else lattice
+    structure <- if (fit$unrestricted && is.null(changes$lattice)) "unrestricted" else lattice
     ridge <- check_ridge(changes$ridge %||% fit$joint$ridge)
-    fit_normal(fit$data, structure %||% "generated", ridge, call = fit$call)
+    fit_gaussian_lattice(fit$data, structure %||% "generated", ridge, call = fit$call)
   } else {
-    again <- fit_lattice_table(as_source(fit$data), lattice, fit$call)
-    again$data[c("aggregated", "omitted")] <- fit$data[c("aggregated", "omitted")]
-    again
+    fit_categorical_lattice(lattice, fit$data, fit$call)
   }
   if (test) with_verdict(fit) else fit
 }

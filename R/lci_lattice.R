@@ -58,23 +58,13 @@ new_lattice <- function(factors, variables) {
 }
 
 encode_lattice <- function(lattice, variables = lattice$variables) {
-  list(
-    size = length(variables),
-    blocks = position_sets(lattice$blocks, variables),
-    parents = position_sets(lattice$parents, variables)
-  )
+  lapply(unclass(lattice)[c("blocks", "parents")], position_sets, variables)
 }
 
 # A chain asserts no independence.
 is_chain <- function(lattice) {
   sizes <- lengths(lattice$blocks)
   all(lengths(lattice$parents) == cumsum(sizes) - sizes)
-}
-
-# The join-irreducible set of each variable.
-irreducible_sets <- function(lattice) {
-  sets <- rep(Map(c, lattice$parents, lattice$blocks), lengths(lattice$blocks))
-  `names<-`(sets, unlist(lattice$blocks))
 }
 
 format_factor <- function(block, parents) {

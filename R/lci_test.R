@@ -13,7 +13,8 @@
 #' lci_test(lci_fit(airquality[1:4], test = FALSE))
 #' @export
 lci_test <- function(fit) {
-  if (is.null(check_fit(fit)[["lattice"]])) {
+  fit <- check_fit(fit)
+  if (!inherits(fit, "closedform_lattice")) {
     bad_input("`fit` has no lattice to test. Use `anova()` to test a graph.")
   }
   test <- if (is.null(fit[["test"]]$statistic)) lattice_verdict(fit) else fit$test

@@ -15,12 +15,10 @@
 #' @export
 little_test <- function(data, weights = NULL) {
   name <- deparse1(substitute(data), nlines = 1L)
-  data <- normal_data(open_data(data, "gaussian", substitute(weights), parent.frame()), NULL, NULL)
-  found <- solve_normal(data, "chain")
-  # Each pattern needs only the covariances that it observes.
-  found$unidentified <- NULL
+  data <- gaussian_data(open_data(data, "gaussian", substitute(weights), parent.frame()), NULL, NULL)
+  found <- solve_gaussian(data, "unrestricted")
   warn_of_maximum(found, data$variables)
-  test <- rust(wrap__normal_little, found$joint, data, variables = data$variables)
+  test <- rust(wrap__test_little, found$joint, data, variables = data$variables)
   method <- "Little's test of missingness completely at random"
   if (test$df == 0) {
     reason <- if (test$patterns == 1) "the data have one pattern" else "no patterns overlap"

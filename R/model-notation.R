@@ -3,8 +3,10 @@
 # `available` holds the data's variables, if there are data.
 model_terms <- function(model, available = NULL) {
   if (inherits(model, "closedform_fit")) {
-    model <- model[["model"]] %||%
+    if (!is_graph(check_fit(model))) {
       bad_input("This fit has a lattice and no graph. See `independences()` and `lci_lattice()`.")
+    }
+    model <- model$model
   }
   terms <- if (inherits(model, "formula")) {
     formula_terms(model, available)

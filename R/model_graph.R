@@ -112,7 +112,12 @@ resolve_positions <- function(terms, variables, available) {
 encode_model <- function(model) encode_sets(model$generators, model$variables)
 
 # A matrix with a row for each edge, holding the positions of its ends.
-model_edges <- function(model) do.call(cbind, rust(wrap__class_edges, encode_model(model)))
+model_edges <- function(model) rust(wrap__class_edges, encode_model(model))
+
+# The sets of variables with which a routine answers a question about a model.
+ask_sets <- function(routine, model, ...) {
+  name_sets(rust(routine, encode_model(model), ...), model$variables)
+}
 
 #' @rdname model_graph
 #' @export

@@ -12,12 +12,10 @@
 #' @param interval `"none"`, `"confidence"` or `"prediction"`.
 #' @param level The level of the intervals.
 #' @param formula. Changes to the formula, as for [update()].
-#' @param nsim The number of sets of responses to draw.
-#' @param seed `NULL`, or a seed for this call alone.
 #' @param digits The number of significant digits to print.
 #' @param ... For `anova()`, more fits. For `update()`, other arguments to change.
 #' @return What the methods for [lm()] return. `summary()` adds each coefficient's fraction of
-#'   missing information.
+#'   missing information, and `simulate()` draws `nsim` sets of responses.
 #' @seealso [closedform_tidiers] and [closedform_fit].
 #' @inherit missing_patterns references
 #' @name mvn_lm_methods
@@ -28,19 +26,15 @@
 #' predict(fit, airquality[4:6, ], interval = "prediction")
 NULL
 
-regression_targets <- function(fit) {
-  count <- length(check_fit(fit)$coefficients)
-  list(regression_target(fit, count, seq_len(count - 1L), function(y, x) names(fit$coefficients)))
+#' @export
+parameters.mvn_lm <- function(fit, type) { # nolint: object_name_linter.
+  response <- length(fit$coefficients)
+  target <- list(variables = response, parents = seq_len(response - 1L), part = "coefficients")
+  structure(new_parameters(names(fit$coefficients), fit$coefficients), targets = list(target))
 }
 
-#' @rdname mvn_lm_methods
 #' @export
-vcov.mvn_lm <- function(object, ...) target_covariance(object, regression_targets(object))
-
-#' @export
-standard_errors.mvn_lm <- function(fit, ...) { # nolint: object_name_linter.
-  target_errors(fit, regression_targets(fit))
-}
+covariance.mvn_lm <- covariance.closedform_gaussian # nolint: object_name_linter.
 
 #' @rdname mvn_lm_methods
 #' @export
@@ -71,18 +65,13 @@ print.mvn_lm <- function(x, digits = 4, ...) {
   invisible(x)
 }
 
-#' @rdname mvn_lm_methods
 #' @export
-summary.mvn_lm <- function(object, ...) {
-  tidied <- tidy(object)
-  response <- length(object$coefficients)
-  structure(
-    list(
-      fit = object, coefficients = coefficient_table(tidied),
-      fmi = `names<-`(tidied$fmi, tidied$term), sigma = object$sigma,
-      r.squared = 1 - object$sigma^2 / object$joint$cov[response, response]
-    ),
-    class = "summary.mvn_lm"
+summary_parts.mvn_lm <- function(fit) { # nolint: object_name_linter.
+  table <- inference_table(fit)
+  list(
+    coefficients = coefficient_matrix(table, c("estimate", "std.error", "statistic", "p.value")),
+    fmi = `names<-`(table$fmi, table$term), sigma = fit$sigma,
+    r.squared = 1 - fit$sigma^2 / fit$joint$cov[nrow(table), nrow(table)]
   )
 }
 
@@ -141,23 +130,19 @@ residuals.mvn_lm <- function(object, ...) {
   -fitted(object) + object$data$columns[[length(object$coefficients)]]
 }
 
-#' @rdname mvn_lm_methods
 #' @export
-simulate.mvn_lm <- function(object, nsim = 1, seed = NULL, ...) {
-  guess <- predict_response(check_fit(object), object$data$columns)
+draw_cases.mvn_lm <- function(fit, nsim, seed, newdata) { # nolint: object_name_linter.
+  guess <- predict_response(fit, fit$data$columns)
   check_simulation(nsim, length(guess$fit), least = 1)
   draw <- function(i) rnorm(length(guess$fit), guess$fit, guess$sd)
   new_frame(`names<-`(with_seed(seed, lapply(seq_len(nsim), draw)), paste0("sim_", seq_len(nsim))))
 }
 
-#' @rdname mvn_lm_methods
 #' @export
-augment.mvn_lm <- function(x, newdata = NULL, ...) {
-  if (!is.null(newdata)) {
-    return(new_frame(c(as.data.frame(newdata), list(.fitted = predict(x, newdata)))))
-  }
-  columns <- source_columns(x$source, formula_columns(formula(x)))
-  new_frame(c(columns, list(.fitted = fitted(x), .resid = residuals(x))))
+augment_rows.mvn_lm <- function(fit, rows, response) { # nolint: object_name_linter.
+  columns <- rows %||% source_columns(fit$source, formula_columns(formula(fit)))
+  deviations <- if (is.null(rows)) list(.resid = residuals(fit))
+  new_frame(c(columns, list(.fitted = predict(fit, rows)), deviations))
 }
 
 #' @rdname mvn_lm_methods

@@ -44,7 +44,7 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     auxiliary <- portable_formula(auxiliary, source)
   }
   data <- regression_data(portable_formula(formula, source), source, auxiliary_formula(auxiliary))
-  found <- solve_normal(data, "chain", ridge)
+  found <- solve_gaussian(data, "unrestricted", ridge)
   predictors <- seq_along(data$regression$names)
   response <- length(predictors) + 1L
   # Only the regression's own variables need be identified.
@@ -59,11 +59,12 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     )
   }
   warn_of_maximum(found, data$variables)
-  estimates <- function(part) regression_part(found$joint, response, predictors, part)
+  blocks <- regression_blocks(found$joint, response, predictors, found$nobs)
+  coefficients <- c(blocks[[1L]]$intercept, blocks[[1L]]$coefficients)
   fields <- c(
     list(
-      coefficients = `names<-`(estimates("coefficients"), c("(Intercept)", data$regression$names)),
-      sigma = sqrt(estimates("cov")), loglik = NA_real_, df = response + 1,
+      coefficients = `names<-`(coefficients, c("(Intercept)", data$regression$names)),
+      sigma = sqrt(c(blocks[[1L]]$cov)), loglik = NA_real_, df = response + 1, blocks = blocks,
       auxiliary = auxiliary, source = source
     ),
     found[c("nobs", "incomplete", "converged", "iterations", "joint", "unidentified")]
@@ -135,8 +136,8 @@ check_incomplete_terms <- function(design, frame, weights) {
   labels <- attr(design$terms, "term.labels")
   in_terms <- lapply(labels, function(label) all.vars(str2lang(label)))
   for (name in intersect(unlist(in_terms), names(Filter(anyNA, frame)))) {
-    gaps <- which(is.na(frame[[name]]) & (weights %||% 1) > 0)
-    if (all(are_empty_rows(frame, gaps))) {
+    lacking <- which(is.na(frame[[name]]) & (weights %||% 1) > 0)
+    if (all(are_empty_rows(frame, lacking))) {
       next
     }
     terms <- which(vapply(in_terms, function(names) name %in% names, NA))

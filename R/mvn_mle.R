@@ -35,8 +35,9 @@
 #' @export
 mvn_mle <- function(data, covariates = NULL, weights = NULL, ridge = 0, start = NULL) {
   source <- open_data(data, "gaussian", substitute(weights), parent.frame())
-  data <- normal_data(source, NULL, covariates)
-  fit_normal(data, "chain", check_ridge(ridge), starting_point(start, data), match.call())
+  data <- gaussian_data(source, NULL, covariates)
+  ridge <- check_ridge(ridge)
+  fit_gaussian_lattice(data, "unrestricted", ridge, starting_point(start, data), match.call())
 }
 
 check_ridge <- function(ridge) {

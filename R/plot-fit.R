@@ -27,10 +27,10 @@
 #' plot(lci_fit(airquality[1:4], test = FALSE))
 #' @export
 plot.closedform_fit <- function(x, type = NULL, vars = NULL, main = NULL, ...) {
-  check_fit(x)
+  x <- check_fit(x)
   types <- c(
-    if (!is.null(x[["model"]])) c("graph", "tree"),
-    if (!is.null(x[["lattice"]])) c("hasse", "dag"),
+    if (is_graph(x)) c("graph", "tree"),
+    if (inherits(x, "closedform_lattice")) c("hasse", "dag"),
     if (inherits(x, "closedform_categorical")) "mosaic"
   )
   if (!length(types)) {

@@ -11,8 +11,8 @@
 #'   each of its levels. Evidence of probability zero is an error.
 #' @return A table whose dimensions are `of`, and then any variables in `given` that have no level.
 #'   It sums to 1 over `of`, or is `NA` where the condition has probability zero.
-#' @inherit categorical_predictions references
-#' @seealso [predict()][categorical_predictions] for many rows of evidence at once.
+#' @inherit predict.closedform_fit references
+#' @seealso [predict()][predict.closedform_fit] for many rows of evidence at once.
 #' @examples
 #' fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
 #' probability(fit, "Admit", list(Dept = "A"))
@@ -20,7 +20,7 @@
 #' probability(fit, c("Gender", "Admit"), list(Dept = c("A", "B")))
 #' @export
 probability <- function(fit, of, given = NULL) {
-  check_categorical(fit)
+  fit <- check_fit(fit, "closedform_categorical", "a fit of categorical data")
   check_quoted(given)
   if (missing(of) || !is.character(check_quoted(of)) || !length(of)) {
     bad_input("`of` must name one or more of ", format_names(fit$variables), ".")
@@ -32,7 +32,7 @@ probability <- function(fit, of, given = NULL) {
     bad_input(format_names(twice), " is asked for twice in `of` and `given`.", variables = twice)
   }
   cells <- rust(wrap__table_probability, fit, positions, given$evidence, variables = fit$variables)
-  table <- arrange_table(cells, positions, fit$levels)
+  table <- new_table(cells, fit$levels[positions])
   if (length(given$strata)) {
     outcomes <- prod(dim(table)[seq_along(of)])
     totals <- colSums(matrix(table, outcomes))

@@ -46,7 +46,7 @@ labelled columns. Rows with nothing observed are not counted.
 }
 }
 
-\section{Slips of reading a file}{
+\section{Mistakes in reading a file}{
 
 An empty last column with a made-up name, such as \code{X}, is dropped. These are errors:
 \itemize{

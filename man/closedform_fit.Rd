@@ -4,11 +4,17 @@
 \alias{closedform_fit}
 \alias{logLik.closedform_fit}
 \alias{nobs.closedform_fit}
+\alias{residuals.closedform_fit}
+\alias{summary.closedform_fit}
 \title{Methods that every fit has}
 \usage{
 \method{logLik}{closedform_fit}(object, ...)
 
 \method{nobs}{closedform_fit}(object, ...)
+
+\method{residuals}{closedform_fit}(object, ...)
+
+\method{summary}{closedform_fit}(object, ...)
 }
 \arguments{
 \item{object}{A fit.}
@@ -19,11 +25,21 @@
 \code{logLik()} gives \eqn{\sum n \log p} for categorical data, with no multinomial
 coefficient, and the full density for normal data. Its \code{df} counts the free parameters, over
 the levels that occur. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} follow from it. \code{nobs()} counts cases: the sum of
-the weights of the rows in which anything is observed.
+the weights of the rows in which anything is observed. \code{residuals()} are the data less
+\code{\link[=fitted]{fitted()}}. For that and \code{summary()}, see \link{closedform_categorical}, \link{closedform_gaussian},
+\link{closedform_mixed} and \link{mvn_lm_methods}.
 }
 \description{
 A fit is a plain list. It holds its data, without copying them, and never evaluates its call
-again, so it can be saved with \code{\link[=saveRDS]{saveRDS()}} and used where the data are gone.
+again, so it can be saved with \code{\link[=saveRDS]{saveRDS()}} and used where the data are gone. Its class gives its
+family, and then \code{closedform_graph} if it has a \code{model} or \code{closedform_lattice} if a \code{lattice}.
+}
+\details{
+Its \code{blocks} are the factors of the fitted density, parents first. Each has its \code{variables},
+their \code{parents}, and the number \code{n} of cases that observe them all. For categorical data it has
+the table of \code{probabilities} given the parents. For normal data it has the \code{intercept},
+regression \code{coefficients} and residual \code{cov}, and \code{n} includes the cases that EM completes. For
+mixed data, see \link{closedform_mixed}. A regression has one block, its response.
 }
 \examples{
 fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)

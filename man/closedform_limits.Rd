@@ -49,7 +49,7 @@ asked for.
    Entries of the design, in the same \tab 50,000,000 \cr
    Unknowns, in the same \tab 3,000 \cr
    Coefficients in \code{\link[=coef]{coef()}} \tab 5,000,000 \cr
-   Coefficients in \code{\link[=vcov]{vcov()}} \tab 6,000 \cr
+   Log-linear coefficients in \code{\link[=vcov]{vcov()}} \tab 6,000 \cr
    Terms that \code{\link[=add1]{add1()}} or \code{\link[=drop1]{drop1()}} tests \tab 100,000 \cr
    Cells in the strata of \code{\link[=simpson]{simpson()}} \tab 20,000,000 \cr
    Replicates of a Monte Carlo test \tab 100,000,000 \cr

@@ -56,7 +56,7 @@ case, and those cells are then found from the design alone, as the ones where a 
 model can be positive while it is 0 on the occupied cells and nowhere negative.
 
 The residual degrees of freedom are the number of cells with a positive fit, less the rank of
-the design on those cells. \link[=categorical_coefficients]{coef()} marks what cannot be estimated.
+the design on those cells. \link[=coef.closedform_fit]{coef()} marks what cannot be estimated.
 }
 
 \section{Incomplete rows}{

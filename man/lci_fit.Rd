@@ -30,9 +30,7 @@ it does not name are left out.}
 }
 \value{
 A fit, with the methods of \link{closedform_gaussian} or \link{closedform_categorical}. It has the
-\code{lattice}, the \code{test} with its \code{verdict}, and the K-parameters in \code{blocks}. For normal data,
-each block has its \code{variables}, \code{parents}, \code{intercept}, regression \code{coefficients}, residual
-\code{cov}, and the number \code{n} of cases that observe it.
+\code{lattice}, the \code{test} with its \code{verdict}, and the K-parameters in \code{\link[=closedform_fit]{blocks}}.
 }
 \description{
 By default, fits the model that the pattern of missing values generates (see \code{\link[=lci_lattice]{lci_lattice()}}).

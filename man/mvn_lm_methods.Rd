@@ -2,30 +2,22 @@
 % Please edit documentation in R/mvn_lm-methods.R
 \name{mvn_lm_methods}
 \alias{mvn_lm_methods}
-\alias{vcov.mvn_lm}
 \alias{sigma.mvn_lm}
 \alias{formula.mvn_lm}
 \alias{print.mvn_lm}
-\alias{summary.mvn_lm}
 \alias{predict.mvn_lm}
 \alias{fitted.mvn_lm}
 \alias{residuals.mvn_lm}
-\alias{simulate.mvn_lm}
-\alias{augment.mvn_lm}
 \alias{plot.mvn_lm}
 \alias{update.mvn_lm}
 \alias{anova.mvn_lm}
 \title{Methods for regressions from incomplete data}
 \usage{
-\method{vcov}{mvn_lm}(object, ...)
-
 \method{sigma}{mvn_lm}(object, ...)
 
 \method{formula}{mvn_lm}(x, ...)
 
 \method{print}{mvn_lm}(x, digits = 4, ...)
-
-\method{summary}{mvn_lm}(object, ...)
 
 \method{predict}{mvn_lm}(
   object,
@@ -39,10 +31,6 @@
 \method{fitted}{mvn_lm}(object, ...)
 
 \method{residuals}{mvn_lm}(object, ...)
-
-\method{simulate}{mvn_lm}(object, nsim = 1, seed = NULL, ...)
-
-\method{augment}{mvn_lm}(x, newdata = NULL, ...)
 
 \method{plot}{mvn_lm}(x, ...)
 
@@ -65,15 +53,11 @@
 
 \item{level}{The level of the intervals.}
 
-\item{nsim}{The number of sets of responses to draw.}
-
-\item{seed}{\code{NULL}, or a seed for this call alone.}
-
 \item{formula.}{Changes to the formula, as for \code{\link[=update]{update()}}.}
 }
 \value{
 What the methods for \code{\link[=lm]{lm()}} return. \code{summary()} adds each coefficient's fraction of
-missing information.
+missing information, and \code{simulate()} draws \code{nsim} sets of responses.
 }
 \description{
 A row's fitted value is the mean of the response given whichever predictors it observes, or \code{NA}

@@ -36,5 +36,5 @@ probabilities on graphical structures and their application to expert systems. \
 Royal Statistical Society B}, 50, 157--224.
 }
 \seealso{
-\link[=categorical_predictions]{predict()} for many rows of evidence at once.
+\link[=predict.closedform_fit]{predict()} for many rows of evidence at once.
 }

@@ -43,10 +43,13 @@ category_results <- function(data, names = c("sex", "dose", "cured"), ...) {
 # The same for cases, with predictions of their first rows.
 case_results <- function(data, names = c("sex", "dose", "cured")) {
   fit <- decomposable_mle(list(names[1:2], names[2:3]), data)
+  set.seed(1)
+  copies <- matrix(as.integer(impute_missing(fit, 2)[[names[3]]]), ncol = 3)
   c(
     category_results(data, names), predict(fit, data[1:6, ], type = "logdensity"),
     predict(fit, data[1, ], type = "logdensity"), predict(fit, type = "logdensity")[1:6],
-    lengths(lci_lattice(data)$blocks), nrow(impute_missing(fit, 1)) > 0
+    lengths(lci_lattice(data)$blocks), sum(is.na(copies[, -1])),
+    sum(copies[, -1] == copies[, 1], na.rm = TRUE)
   )
 }
 

@@ -1,4 +1,12 @@
-saved_fits <- function() readRDS(testthat::test_path("fixtures", "fits-format-1.rds"))
+# The same fits, as each format stored them.
+saved_fits <- function(format = fit_format) {
+  readRDS(testthat::test_path("fixtures", sprintf("fits-format-%d.rds", format)))
+}
+
+# Those that hold their rows, and so have every method.
+saved_with_rows <- function(format = fit_format) {
+  Filter(function(fit) is.null(fit$data$aggregated), saved_fits(format))
+}
 
 # A call of each method that has a meaning for the fit.
 method_calls <- function(fit) {

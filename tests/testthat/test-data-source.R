@@ -159,7 +159,7 @@ test_that("a response on the left of a model is not taken for the counts", {
   expect_bad_input(decomposable_mle(data = Titanic), "`model` is missing")
 })
 
-test_that("slips in asking for a prediction are named", {
+test_that("mistakes in asking for a prediction are named", {
   fit <- decomposable_mle(~ Class * Survived + Sex * Survived, Titanic)
   people <- data.frame(Class = "1st", Sexx = "Male")
   expect_bad_input(predict(fit, people, "Survived"), c("`Sex`", "`Sexx`"))

@@ -53,7 +53,7 @@ test_that("codes, logicals and dates are categories", {
   expect_both(on_both(table, function(data) decomposable_mle(model, data)), fitted)
 })
 
-test_that("slips are refused as they are in a data frame", {
+test_that("mistakes are refused as they are in a data frame", {
   set.seed(3)
   rows <- data.frame(
     a = c("x", "y"), b = c("u", "u", "v", "v"), cased = c("yes", "Yes", "no", "no"),

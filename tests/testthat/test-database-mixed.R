@@ -45,10 +45,8 @@ test_that("mixed data may have an offset, and are refused as in a data frame", {
   fit <- function(model) function(data) decomposable_mle(model, data, "mixed")
   expect_equal(logLik(fit(~ kind * sw)(table)), logLik(fit(~ kind * sw)(rows)), tolerance = 1e-6)
   expect_same_refusal(table, fit(~ kind * fixed))
-  expect_error(
-    fit(~ kind * pw * twice)(table), "`pw` and `twice` are collinear in the rows used",
-    class = "closedform_no_mle"
-  )
+  expect_same_refusal(table, fit(~ kind * pw * twice))
+  expect_same_refusal(lazy_table(rows[c(1:2, 51L), ]), fit(~ kind * pw * pl))
   rows$pw[4L] <- Inf
   expect_same_refusal(lazy_table(rows), fit(~ kind * pw))
 })

@@ -64,9 +64,7 @@ test_that("every way of counting agrees with table(), on any number of threads",
       expect_equal(c(marginSums(fitted(fit), clique)), c(marginSums(counts, clique)))
     }
     old <- options(closedform.threads = 1)
-    expect_identical(
-      decomposable_mle(cliques, data, weights = given)$conditionals, fit$conditionals
-    )
+    expect_identical(decomposable_mle(cliques, data, weights = given)$blocks, fit$blocks)
     options(old)
   }
 })

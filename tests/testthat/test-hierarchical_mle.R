@@ -102,7 +102,7 @@ test_that("the generators' margins alone give the same fit", {
       variables = model$variables, levels = dimnames(table),
       margins = lapply(model$generators, margin)
     )
-    fit <- fit_categorical_model(model, data, NULL, NULL)
+    fit <- fit_categorical_graph(model, data, NULL)
     reference <- hierarchical_mle(model, table)
     expect_near(fitted(fit), fitted(reference))
     expect_equal(fit[c("loglik", "df", "df_residual")], reference[c("loglik", "df", "df_residual")])

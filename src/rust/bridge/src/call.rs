@@ -1,6 +1,7 @@
 //! The frame around every routine: threads, interrupts, progress, and failures as values.
 
-use crate::convert::{named, FromR};
+use crate::from_r::Arg;
+use crate::to_r::{named, Fields, ToR};
 use closedform_core::runtime::Host;
 use closedform_core::{Error, Result, Runtime};
 use extendr_api::prelude::*;
@@ -14,26 +15,27 @@ extern "C" {
 }
 
 /// Runs `body`. An error or a panic comes back as a list of class `closedform_failure`, which R
-/// raises. `settings` holds the number of threads, and whether to show progress.
-pub fn guarded(settings: &Robj, body: impl FnOnce(&Runtime) -> Result<Robj>) -> Robj {
+/// words and raises. `settings` holds the number of threads, and whether to show progress.
+pub fn guarded(settings: &Robj, body: &dyn Fn(&Runtime) -> Result<Robj>) -> Robj {
     static SILENCE_PANICS: Once = Once::new();
     SILENCE_PANICS.call_once(|| panic::set_hook(Box::new(|_| ())));
-    match panic::catch_unwind(AssertUnwindSafe(|| body(&runtime(settings)?))) {
-        Ok(Ok(value)) => value,
-        Ok(Err(error)) => failure(error.kind(), &error.to_string()),
-        Err(payload) => {
-            if let Some(error) = payload.downcast_ref::<Error>() {
-                return failure(error.kind(), &error.to_string());
+    let failure = match panic::catch_unwind(AssertUnwindSafe(|| body(&runtime(settings)?))) {
+        Ok(Ok(value)) => return value,
+        Ok(Err(error)) => evidence(error),
+        Err(payload) => match payload.downcast::<Error>() {
+            Ok(error) => evidence(*error),
+            Err(payload) => {
+                let text = payload.downcast_ref::<String>().map(String::as_str);
+                let text = text.or(payload.downcast_ref::<&str>().copied());
+                named! { cause: "Panic", text: text.unwrap_or("no message") }
             }
-            let text = payload.downcast_ref::<String>().map(String::as_str);
-            let text = text.or(payload.downcast_ref::<&str>().copied()).unwrap_or("no message");
-            failure("internal", &format!("Internal error: {text}. Unless an object was edited by hand, this is a bug in closedform."))
-        }
-    }
+        },
+    };
+    failure.to_r().set_class(["closedform_failure"]).expect("a list takes a class").clone()
 }
 
 fn runtime(settings: &Robj) -> Result<Runtime> {
-    let settings = <&[f64]>::from_r(settings)?;
+    let settings = Arg::new(settings).read::<&[f64]>()?;
     let report: fn(&str) = match settings[1] != 0.0 {
         true => |line| {
             reprintln!("{line}");
@@ -53,8 +55,25 @@ fn interrupted() -> bool {
     unsafe { R_ToplevelExec(check, std::ptr::null_mut()) == 0 }
 }
 
-fn failure(kind: &str, message: &str) -> Robj {
-    let mut failure = named! { kind: kind, message: message };
-    failure.set_class(["closedform_failure"]).expect("a list takes a class");
-    failure
+fn evidence(error: Error) -> Fields {
+    match error {
+        Error::Refused { cause, variables } => {
+            named! { cause: format!("{cause:?}"), variables: variables }
+        }
+        Error::TooFewRows { set, rows, needed } => {
+            named! { cause: "TooFewRows", variables: set, rows: (rows as f64), needed: (needed as f64) }
+        }
+        Error::Constant { variable, set, rows } => {
+            named! { cause: "Constant", variables: variable, set: set, rows: (rows as f64) }
+        }
+        Error::Collinear { variables, rows } => {
+            named! { cause: "Collinear", variables: variables, rows: (rows as f64) }
+        }
+        Error::TooLarge { limit, size, variables } => {
+            named! { cause: "TooLarge", variables: variables, limit: limit.name, most: limit.most, size: size }
+        }
+        Error::OutOfMemory { bytes } => named! { cause: "OutOfMemory", size: bytes },
+        Error::Malformed(fault) => named! { cause: "Malformed", text: fault },
+        Error::Interrupted => named! { cause: "Interrupted" },
+    }
 }

@@ -1,55 +1,34 @@
 //! The data objects of `R/data-*.R`, borrowed without a copy.
 
-use crate::call::guarded;
-use crate::convert::{count, each, elements, field, read, var_set, var_sets, FromR, ToR};
-use closedform_core::data::mixed::Variable;
+use crate::from_r::{Arg, FromR};
+use crate::to_r::{each, ToR};
+use closedform_core::data::mixed::{MixedSample, Variable};
 use closedform_core::data::{Cases, Codes, Counts, Factor, Moments, Numeric, Sample, Shape, Table};
 use closedform_core::error::require;
 use closedform_core::linalg::Matrix;
-use closedform_core::{Result, Runtime};
+use closedform_core::{Error, Result, Runtime};
 use extendr_api::prelude::*;
 
-impl FromR for Numeric<'_> {
-    fn from_r(column: &Robj) -> Result<Self> {
-        read(column).map(Numeric::Real).or_else(|_| read(column).map(Numeric::Integer))
+impl<'a> FromR<'a> for Numeric<'a> {
+    fn from_r(column: &Arg<'a>) -> Result<Self> {
+        column.read().map(Numeric::Real).or_else(|_| column.read().map(Numeric::Integer))
     }
 }
 
-impl FromR for Codes<'_> {
-    fn from_r(column: &Robj) -> Result<Self> {
-        read(column).map(Codes::Wide).or_else(|_| read(column).map(Codes::Narrow))
+impl<'a> FromR<'a> for Codes<'a> {
+    fn from_r(column: &Arg<'a>) -> Result<Self> {
+        column.read().map(Codes::Wide).or_else(|_| column.read().map(Codes::Narrow))
     }
 }
 
-impl FromR for Cases<'_, Numeric<'_>> {
-    fn from_r(data: &Robj) -> Result<Self> {
-        let columns: Robj = field(data, "columns")?;
-        let columns = match read::<Numeric>(&columns) {
-            Ok(entries) => split_matrix(entries, columns.ncols()),
-            Err(_) => elements(&columns, read)?,
+impl<'a> FromR<'a> for Cases<'a, Numeric<'a>> {
+    fn from_r(data: &Arg<'a>) -> Result<Self> {
+        let columns = data.get("columns")?;
+        let columns = match columns.read() {
+            Ok(entries) => split_matrix(entries, columns.object().ncols()),
+            Err(_) => columns.read()?,
         };
-        Cases::new(columns, field(data, "weights")?)
-    }
-}
-
-/// Each variable has its `levels`, or none if it is continuous.
-impl FromR for Cases<'_, Variable<'_>> {
-    fn from_r(data: &Robj) -> Result<Self> {
-        if field::<Option<Robj>>(data, "levels")?.is_none() {
-            let Cases { columns, weights, .. } = read::<Cases<Numeric>>(data)?;
-            return Cases::new(columns.into_iter().map(Variable::Continuous).collect(), weights);
-        }
-        let (columns, levels): (Vec<Robj>, _) =
-            (elements(&field(data, "columns")?, read)?, levels(data)?);
-        require(columns.len() == levels.len(), "columns and levels differ in number")?;
-        let variable = |(column, levels): (&Robj, usize)| match levels {
-            0 => read(column).map(Variable::Continuous),
-            _ => read(column).map(|codes| Variable::Discrete(Factor { codes, levels })),
-        };
-        Cases::new(
-            columns.iter().zip(levels).map(variable).collect::<Result<_>>()?,
-            field(data, "weights")?,
-        )
+        Cases::new(columns, data.field("weights")?)
     }
 }
 
@@ -61,73 +40,101 @@ fn split_matrix(entries: Numeric, columns: usize) -> Vec<Numeric> {
     (0..columns).map(column).collect()
 }
 
-impl FromR for Counts<'_> {
-    fn from_r(data: &Robj) -> Result<Self> {
+/// Each variable has its `levels`, or none if it is continuous.
+impl<'a> FromR<'a> for Cases<'a, Variable<'a>> {
+    fn from_r(data: &Arg<'a>) -> Result<Self> {
         let levels = levels(data)?;
-        if let Some(cells) = field::<Option<&[f64]>>(data, "table")? {
+        if levels.is_empty() {
+            let Cases { columns, weights, .. } = data.read::<Cases<Numeric>>()?;
+            return Cases::new(columns.into_iter().map(Variable::Continuous).collect(), weights);
+        }
+        let columns: Vec<Arg> = data.field("columns")?;
+        require(columns.len() == levels.len(), "columns and levels differ in number")?;
+        let variable = |(column, levels): (&Arg<'a>, usize)| match levels {
+            0 => column.read().map(Variable::Continuous),
+            _ => column.read().map(|codes| Variable::Discrete(Factor { codes, levels })),
+        };
+        Cases::new(
+            columns.iter().zip(levels).map(variable).collect::<Result<_>>()?,
+            data.field("weights")?,
+        )
+    }
+}
+
+impl<'a> FromR<'a> for Cases<'a, Factor<'a>> {
+    fn from_r(data: &Arg<'a>) -> Result<Self> {
+        let cases = data.read::<Cases<Variable>>()?.narrow(Variable::factor);
+        cases.ok_or(Error::Malformed("a variable has no levels"))
+    }
+}
+
+impl<'a> FromR<'a> for MixedSample<'a> {
+    fn from_r(data: &Arg<'a>) -> Result<Self> {
+        let cases: Cases<Variable> = data.read()?;
+        let groups = data.field::<Option<Arg>>("groups")?;
+        let groups = groups.map(|list| moments(&list, cases.columns.len())).transpose()?;
+        require(
+            groups.as_ref().is_none_or(|all| all.len() == cases.rows),
+            "a group has no moments",
+        )?;
+        Ok(Self { cases, groups })
+    }
+}
+
+impl<'a> FromR<'a> for Counts<'a> {
+    fn from_r(data: &Arg<'a>) -> Result<Self> {
+        if let Some(cells) = data.field::<Option<&[f64]>>("table")? {
+            let levels = levels(data)?;
             let shape = Shape::new(&(0..levels.len()).collect::<Vec<usize>>(), &levels)?;
             require(cells.len() == shape.cells(), "a table does not match its levels")?;
             return Ok(Counts::Table { shape, cells });
         }
-        if let Some(margins) = field::<Option<Robj>>(data, "margins")? {
-            let margin = |margin: &Robj| {
-                let variables = var_set(&field(margin, "variables")?, levels.len())?;
-                table(&variables, &levels, &field(margin, "cells")?)
-            };
-            return Ok(Counts::Margins { tables: elements(&margins, margin)?, levels });
-        }
-        let codes: Vec<Codes> = elements(&field(data, "columns")?, read)?;
-        require(codes.len() == levels.len(), "columns and levels differ in number")?;
-        let columns = codes.into_iter().zip(levels).map(|(codes, levels)| Factor { codes, levels });
-        Cases::new(columns.collect(), field(data, "weights")?).map(Counts::Cases)
+        let Some(margins) = data.field::<Option<Arg>>("margins")? else {
+            return data.read().map(Counts::Cases);
+        };
+        let levels = levels(data)?;
+        Ok(Counts::Margins { tables: tables(&margins, &levels)?, levels })
     }
 }
 
 /// The number of levels of each variable, from a list with the element `levels`.
-pub fn levels(holder: &Robj) -> Result<Vec<usize>> {
-    elements(&field(holder, "levels")?, |labels| Ok(labels.len()))
+pub fn levels(holder: &Arg) -> Result<Vec<usize>> {
+    holder.get("levels")?.each(|labels| Ok(labels.object().len()))
 }
 
-pub fn table(variables: &[usize], levels: &[usize], cells: &Robj) -> Result<Table> {
-    Table::new(Shape::new(variables, levels)?, read::<&[f64]>(cells)?.to_vec())
-}
-
-/// Numeric data, from its columns or from the moments of its patterns.
-pub fn sample<'a>(data: &Robj, runtime: &Runtime) -> Result<Sample<'a>> {
-    sample_pooled_up_to(data, usize::MAX, runtime)
-}
-
-/// The same, with no pattern of more than `widest` variables reduced to its moments.
-pub fn sample_pooled_up_to<'a>(
-    data: &Robj,
-    widest: usize,
-    runtime: &Runtime,
-) -> Result<Sample<'a>> {
-    let Some(patterns) = field::<Option<Robj>>(data, "moments")? else {
-        return Sample::pooled_up_to(read(data)?, widest, runtime);
-    };
-    let shift: &[f64] = field(data, "shift")?;
-    let moments = |pattern: &Robj| {
-        let variables = var_set(&field(pattern, "variables")?, shift.len())?;
-        let products: Matrix = field(pattern, "products")?;
-        let side = variables.len() + 1;
-        require(products.shape() == (side, side), "moments do not match their variables")?;
-        Ok(Moments { variables, rows: count(&field(pattern, "rows")?)?, products })
-    };
-    Ok(Sample::from_moments(shift.to_vec(), elements(&patterns, moments)?))
-}
-
-/// The table over each set of variables, among the rows that observe that set.
-#[extendr]
-fn count_margins(settings: Robj, data: Robj, sets: Robj) -> Robj {
-    guarded(&settings, |runtime| {
-        let data: Counts = read(&data)?;
-        let margins = data.margins(&var_sets(&sets, data.levels().len())?, runtime)?;
-        Ok(each(&margins, |margin| margin.cells.to_r()))
+/// A list of tables, each with its `variables` in increasing order and its `cells`.
+pub fn tables(list: &Arg, levels: &[usize]) -> Result<Vec<Table>> {
+    list.each(|table| {
+        Table::from_arranged(
+            &table.get("variables")?.set(levels.len())?,
+            levels,
+            table.field("cells")?,
+        )
     })
 }
 
-extendr_module! {
-    mod data;
-    fn count_margins;
+fn moments(list: &Arg, size: usize) -> Result<Vec<Moments>> {
+    list.each(|part| {
+        let (variables, products) =
+            (part.get("variables")?.set(size)?, part.field::<Matrix>("products")?);
+        let side = variables.len() + 1;
+        require(products.shape() == (side, side), "moments do not match their variables")?;
+        Ok(Moments { variables, rows: part.field("rows")?, products })
+    })
+}
+
+/// Numeric data, from the moments of its patterns or from its columns. No pattern of more than
+/// `widest` variables is reduced to its moments.
+pub fn sample<'a>(data: &Arg<'a>, widest: usize, runtime: &Runtime) -> Result<Sample<'a>> {
+    let Some(patterns) = data.field::<Option<Arg>>("moments")? else {
+        return Sample::pooled_up_to(data.read()?, widest, runtime);
+    };
+    let shift: &[f64] = data.field("shift")?;
+    Ok(Sample::from_moments(shift.to_vec(), moments(&patterns, shift.len())?))
+}
+
+/// The table over each set of variables, among the rows that observe that set.
+pub fn count_margins(counts: Counts, sets: Arg, runtime: &Runtime) -> Result<Robj> {
+    let margins = counts.margins(&sets.sets(counts.levels().len())?, runtime)?;
+    Ok(each(&margins, |margin| margin.cells.to_r()))
 }

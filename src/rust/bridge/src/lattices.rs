@@ -1,81 +1,58 @@
 //! Missingness patterns and the lattices that they generate.
 
-use crate::call::guarded;
-use crate::convert::{blocks, blocks_to_r, count, field, named, read, FromR};
 use crate::data::sample;
-use crate::graphs::statements_to_r;
+use crate::from_r::{Arg, FromR};
+use crate::to_r::{blocks, each, named, Fields};
 use closedform_core::data::{Cases, Numeric, Patterns};
 use closedform_core::linalg::Matrix;
 use closedform_core::structure::lattice::bit_set;
-use closedform_core::structure::{statements, GeneratingClass, Lattice};
+use closedform_core::structure::{elements, GeneratingClass, Lattice};
 use closedform_core::{memory, Result, Runtime};
-use extendr_api::prelude::*;
-
-fn patterns(data: &Robj, runtime: &Runtime) -> Result<Patterns> {
-    match field::<Option<Robj>>(data, "moments")? {
-        Some(_) => Ok(sample(data, runtime)?.patterns),
-        None => Patterns::of(&read::<Cases<Numeric>>(data)?, runtime),
-    }
-}
-
-/// The patterns with a positive weight, the most frequent first.
-#[extendr]
-fn pattern_summary(settings: Robj, data: Robj) -> Robj {
-    guarded(&settings, |runtime| {
-        let patterns = patterns(&data, runtime)?;
-        let mut kept: Vec<usize> =
-            (0..patterns.count()).filter(|&p| patterns.weights[p] > 0.0).collect();
-        kept.sort_by(|&a, &b| {
-            let by_weight = patterns.weights[b].total_cmp(&patterns.weights[a]);
-            by_weight.then_with(|| patterns.fullest_first(a, b))
-        });
-        memory::afford::<i32>(2 * kept.len() * patterns.size)?;
-        let column =
-            |v: usize| kept.iter().map(|&p| patterns.observes(p, v)).collect::<Vec<bool>>();
-        Ok(named! {
-            observed: (0..patterns.size).flat_map(column).collect::<Vec<bool>>(),
-            counts: kept.iter().map(|&p| patterns.weights[p]).collect::<Vec<f64>>(),
-            coverage: Matrix::from_vec(patterns.size, patterns.size, patterns.coverage(runtime)?),
-            monotone: patterns.is_monotone(),
-        })
-    })
-}
-
-#[extendr]
-fn lattice_of_data(settings: Robj, data: Robj) -> Robj {
-    guarded(&settings, |runtime| {
-        let patterns = patterns(&data, runtime)?;
-        Ok(blocks_to_r(&Lattice::generated_by(patterns.size, patterns.bit_sets(), runtime)?.blocks))
-    })
-}
-
-#[extendr]
-fn lattice_of_sets(settings: Robj, sets: Robj) -> Robj {
-    guarded(&settings, |runtime| {
-        let GeneratingClass { size, generators } = GeneratingClass::from_r(&sets)?;
-        let sets = generators.iter().map(|set| bit_set(size, set));
-        Ok(blocks_to_r(&Lattice::generated_by(size, sets, runtime)?.blocks))
-    })
-}
+use extendr_api::Length;
 
 /// From `encode_lattice()`.
-impl FromR for Lattice {
-    fn from_r(lattice: &Robj) -> Result<Self> {
-        Ok(Self { blocks: blocks(lattice, count(&field(lattice, "size")?)?)? })
+impl FromR<'_> for Lattice {
+    fn from_r(lattice: &Arg) -> Result<Self> {
+        let sizes = lattice.get("blocks")?.each(|block| Ok(block.object().len()))?;
+        Ok(Self { blocks: lattice.blocks(sizes.iter().sum())? })
     }
 }
 
-#[extendr]
-fn lattice_statements(settings: Robj, lattice: Robj) -> Robj {
-    guarded(&settings, |_| {
-        statements_to_r(statements::of_blocks(&Lattice::from_r(&lattice)?.blocks))
+fn patterns(data: &Arg, runtime: &Runtime) -> Result<Patterns> {
+    match data.field::<Option<Arg>>("moments")? {
+        Some(_) => Ok(sample(data, 0, runtime)?.patterns),
+        None => Patterns::of(&data.read::<Cases<Numeric>>()?, runtime),
+    }
+}
+
+pub fn pattern_summary(data: Arg, runtime: &Runtime) -> Result<Fields> {
+    let patterns = patterns(&data, runtime)?;
+    let (order, size) = (patterns.by_frequency(), patterns.size);
+    memory::afford::<i32>(2 * order.len() * size)?;
+    let entries = (0..size).flat_map(|v| order.iter().map(move |&pattern| (pattern, v)));
+    Ok(named! {
+        observed: each(entries, |(pattern, v)| patterns.observes(pattern, v)),
+        counts: each(&order, |&pattern| patterns.weights[pattern]),
+        coverage: Matrix::from_vec(size, size, patterns.coverage(runtime)?),
+        monotone: patterns.is_monotone(),
     })
 }
 
-extendr_module! {
-    mod lattices;
-    fn pattern_summary;
-    fn lattice_of_data;
-    fn lattice_of_sets;
-    fn lattice_statements;
+pub fn lattice_of_data(data: Arg, runtime: &Runtime) -> Result<Fields> {
+    let patterns = patterns(&data, runtime)?;
+    Ok(blocks(&Lattice::generated_by(patterns.size, patterns.bit_sets(), runtime)?.blocks))
+}
+
+pub fn lattice_of_sets(sets: GeneratingClass, runtime: &Runtime) -> Result<Fields> {
+    let bit_sets = sets.generators.iter().map(|set| bit_set(sets.size, set));
+    Ok(blocks(&Lattice::generated_by(sets.size, bit_sets, runtime)?.blocks))
+}
+
+/// The variables of all the elements end to end, and the size of each element.
+pub fn lattice_list(lattice: Lattice, runtime: &Runtime) -> Result<Fields> {
+    let all = elements::all(&lattice, runtime)?;
+    Ok(named! {
+        members: each(all.iter().flat_map(|element| &element.variables), |&v| v),
+        sizes: each(&all, |element| element.variables.len() as i32),
+    })
 }

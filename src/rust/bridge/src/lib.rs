@@ -1,31 +1,103 @@
 //! The routines that R calls. Each converts its arguments, calls the core and converts back.
-//!
-//! A routine takes `settings` first and only `Robj` arguments, and runs inside [`call::guarded`]:
-//! extendr would pass the text of an error to R as a printf format.
 
+mod association;
 mod call;
-mod convert;
+mod categorical;
+mod coefficients;
 mod data;
 mod encode;
+mod from_r;
+mod gaussian;
 mod graphs;
 mod lattices;
+mod layouts;
 mod mixed;
-mod normal;
-mod reading;
 mod search;
-mod tables;
+mod to_r;
 
 use extendr_api::prelude::*;
+use from_r::Arg;
+use to_r::ToR;
 
-extendr_module! {
-    mod closedform;
-    use data;
-    use encode;
-    use graphs;
-    use lattices;
-    use mixed;
-    use normal;
-    use reading;
-    use search;
-    use tables;
+/// Registers each function as the routine `wrap__<name>`, which takes `settings` first. It runs
+/// inside [`call::guarded`], as extendr would pass the text of an error to R as a printf format.
+macro_rules! routines {
+    ($($module:ident::$name:ident($($argument:ident),+);)+) => {
+        $(
+            #[extendr]
+            fn $name(settings: Robj, $($argument: Robj),+) -> Robj {
+                call::guarded(&settings, &|runtime| {
+                    Ok($module::$name($(Arg::new(&$argument).read()?,)+ runtime)?.to_r())
+                })
+            }
+        )+
+        extendr_module! { mod closedform; $(fn $name;)+ }
+    };
+}
+
+routines! {
+    association::test_strata(counts, roles, replicates, seed);
+    association::odds_ratios(cells, design);
+    categorical::table_fit_decomposable(class, counts);
+    categorical::table_fit_hierarchical(class, counts, allowed);
+    categorical::table_fit_lattice(lattice, counts);
+    categorical::table_fitted(fit);
+    categorical::table_residuals(fit, counts, kind);
+    categorical::table_saturated(fit);
+    categorical::table_probability(fit, wanted, evidence);
+    categorical::table_log_densities(fit, rows);
+    categorical::table_predict(fit, rows, response, likeliest);
+    categorical::table_simulate(fit, rows, seed);
+    categorical::table_impute(fit, structure, cases, request);
+    categorical::table_edge_tests(class, counts, pairs, complete);
+    coefficients::loglinear_coefficients(fit, generators, counts);
+    coefficients::loglinear_covariance(fit, generators, has_closed_form, full);
+    coefficients::loglinear_leverages(fit, generators, has_closed_form);
+    coefficients::multinomial_probabilities(fit, counts);
+    coefficients::multinomial_covariance(fit, counts, full);
+    data::count_margins(counts, sets);
+    encode::encode_columns(columns);
+    encode::finish_codes(handle, new_codes);
+    gaussian::gaussian_fit(data, model, start);
+    gaussian::gaussian_regression(normal, wanted);
+    gaussian::gaussian_estimates(normal, wanted, unidentified);
+    gaussian::gaussian_covariance(joint, data, wanted, full);
+    gaussian::gaussian_predict(joint, cases, densities);
+    gaussian::gaussian_simulate(joint, covariates, rows, seed);
+    gaussian::gaussian_impute(joint, data, request);
+    gaussian::test_little(joint, data);
+    gaussian::test_correlation(data);
+    graphs::model_statements(model);
+    graphs::model_lies_within(small, large);
+    graphs::class_maximal(terms);
+    graphs::class_cliques(class);
+    graphs::class_edges(class);
+    graphs::class_missing_edges(class);
+    graphs::class_with_edge(class, edge);
+    graphs::class_next_terms(class, terms);
+    graphs::class_boundaries(class, sets);
+    graphs::class_is_graphical(class);
+    graphs::class_is_decomposable(class);
+    graphs::class_is_sd_ordering(class);
+    graphs::class_decompose(class);
+    graphs::class_separates(class, given, a, b);
+    graphs::class_is_collapsible(class, onto, discrete);
+    graphs::class_components(class, onto, discrete);
+    graphs::class_hull(class, wanted, discrete);
+    graphs::class_cover(class, weights);
+    graphs::class_chordless_cycle(class);
+    lattices::pattern_summary(data);
+    lattices::lattice_of_data(data);
+    lattices::lattice_of_sets(sets);
+    lattices::lattice_list(lattice);
+    layouts::layout_excerpt(class, focus, most);
+    layouts::layout_diagram(diagram, extent);
+    layouts::layout_hasse(lattice, most);
+    layouts::layout_arrows(lattice);
+    layouts::layout_mosaic(table);
+    mixed::mixed_fit(class, sample);
+    mixed::mixed_covariance(class, sample, full);
+    mixed::mixed_predict(fit, cases, response);
+    mixed::mixed_simulate(fit, rows, seed);
+    search::search_decomposable(cases, request);
 }

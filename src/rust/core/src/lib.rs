@@ -1,8 +1,8 @@
 //! Conditional independence models whose likelihood factors into blocks.
 //!
-//! Data flows one way: columns, sufficient statistics ([`data`]), blocks ([`structure`]),
-//! estimates ([`family`], [`network`], [`fit`]), inference ([`infer`]). Variables are numbered from
-//! 0 and have no names here.
+//! A [`structure`] gives blocks, and [`data`] their sufficient statistics. [`fit`], [`infer`] and
+//! [`search`] are generic over small traits, which each [`family`] implements. Variables are
+//! numbered from 0 and have no names here.
 
 pub mod block;
 pub mod data;
@@ -12,6 +12,7 @@ pub mod fit;
 pub mod infer;
 pub mod limits;
 pub mod linalg;
+pub mod loglinear;
 pub mod memory;
 pub mod network;
 pub mod random;
@@ -21,7 +22,7 @@ pub mod sets;
 pub mod structure;
 
 pub use block::Block;
-pub use error::{Error, Result};
+pub use error::{Cause, Error, Result};
 pub use runtime::Runtime;
 pub use sets::VarSet;
 

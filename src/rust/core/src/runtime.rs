@@ -127,8 +127,8 @@ impl Runtime {
     }
 }
 
-/// Cuts `range` into pieces of `size`, the last of which may be shorter.
-pub fn pieces(range: Range<usize>, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
+/// Cuts `range` into chunks of `size`, the last of which may be shorter.
+pub fn chunks(range: Range<usize>, size: usize) -> impl ExactSizeIterator<Item = Range<usize>> {
     let (end, size) = (range.end, size.max(1));
     range.step_by(size).map(move |start| start..end.min(start + size))
 }
@@ -157,10 +157,10 @@ mod tests {
         assert!(squares.iter().enumerate().all(|(i, &x)| x == i * i));
         let fail_late = |i| match i {
             0..100 => Ok(()),
-            _ => Err(Error::Infinite { variables: vec![i] }),
+            _ => Err(crate::Cause::Infinite.of([i])),
         };
         let first = runtime.map(0..500_usize, 1e9, fail_late).unwrap_err();
-        assert_eq!(first, Error::Infinite { variables: vec![100] });
+        assert_eq!(first, crate::Cause::Infinite.of([100]));
     }
 
     #[test]

@@ -26,6 +26,12 @@ impl<'a, C: Column> Cases<'a, C> {
         self.weights.map_or(1.0, |weights| weights[row])
     }
 
+    /// The total weight, and the number of rows that have any.
+    pub fn totals(&self) -> (f64, usize) {
+        let counted = || (0..self.rows).map(|row| self.weight(row)).filter(|&weight| weight > 0.0);
+        (counted().sum(), counted().count())
+    }
+
     /// The number of values, as a measure of work.
     pub fn values(&self) -> f64 {
         self.rows as f64 * self.columns.len() as f64
@@ -125,7 +131,7 @@ impl Numeric<'_> {
     }
 }
 
-/// `value`, or 0 if it is missing. It takes no branch, which scattered gaps would defeat.
+/// `value`, or 0 if it is missing. It takes no branch, which scattered NAs would defeat.
 #[inline(always)]
 pub fn or_zero(value: f64) -> f64 {
     f64::from_bits(value.to_bits() & u64::from(value.is_nan()).wrapping_sub(1))

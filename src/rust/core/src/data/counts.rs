@@ -4,7 +4,7 @@ use super::columns::from_zero;
 use super::level_bits::{self, LevelBits};
 use super::{Cases, Factor, Shape, Table};
 use crate::limits::MODEL_CELLS;
-use crate::runtime::pieces;
+use crate::runtime::chunks;
 use crate::sets::{self, VarSet};
 use crate::{vectorized, Error, Result, Runtime};
 use std::ops::Range;
@@ -92,7 +92,7 @@ fn tabulate(cases: &Cases<Factor>, shapes: &[Shape], runtime: &Runtime) -> Resul
             .map(groups, work, |group| tabulate_rows(cases, 0..cases.rows, group, runtime))?;
         return Ok(tables.into_iter().flatten().collect());
     }
-    let shares = runtime.map(pieces(0..cases.rows, share), work, |rows| {
+    let shares = runtime.map(chunks(0..cases.rows, share), work, |rows| {
         tabulate_rows(cases, rows, shapes, runtime)
     })?;
     let merge = |mut sums: Vec<Table>, share: Vec<Table>| {
@@ -124,7 +124,7 @@ fn tabulate_rows(
     let mut tables: Vec<Table> =
         shapes.iter().map(|shape| Table::filled(shape.clone(), 0.0)).collect::<Result<_>>()?;
     let (mut scratch, mut places): (Vec<u64>, Vec<u32>) = (Vec::new(), Vec::new());
-    for chunk in pieces(rows.clone(), CHUNK_ROWS) {
+    for chunk in chunks(rows.clone(), CHUNK_ROWS) {
         runtime.check()?;
         packed.iter().for_each(|&v| bits[v].pack(&cases.columns[v], chunk.clone()));
         for table in tables.iter_mut().filter(|table| !table.cells.is_empty()) {
@@ -177,4 +177,12 @@ vectorized! {
             stride *= levels;
         }
     }
+}
+
+/// Buffers that save allocations when many small tables are counted in turn.
+#[derive(Default)]
+pub struct Scratch {
+    pub words: Vec<u64>,
+    pub places: Vec<u32>,
+    pub cells: Vec<f64>,
 }

@@ -3,7 +3,7 @@
 use super::columns::from_zero;
 use super::interner::Interner;
 use super::{Cases, Factor};
-use crate::runtime::pieces;
+use crate::runtime::chunks;
 use crate::{memory, Result, Runtime};
 
 const CHUNK_ROWS: usize = 1024;
@@ -26,7 +26,7 @@ impl DistinctRows {
         let mut interner = Interner::new(width);
         let mut distinct = Self { first: Vec::new(), weights: Vec::new(), of_row: Vec::new() };
         let (mut words, mut key): (Vec<u64>, Vec<u64>) = (Vec::new(), vec![0; width]);
-        for chunk in pieces(0..cases.rows, CHUNK_ROWS) {
+        for chunk in chunks(0..cases.rows, CHUNK_ROWS) {
             runtime.check()?;
             let length = chunk.len();
             words.clear();

@@ -1,13 +1,13 @@
 //! Data with both kinds of variable, and their moments within cells.
 
 use super::counts::locate;
-use super::{Cases, Column, Factor, Numeric, Shape, Table};
+use super::{Cases, Column, Factor, Moments, Numeric, Shape, Table};
 use crate::error::require_finite;
 use crate::limits::TABLE_CELLS;
 use crate::linalg::lanes::padded;
-use crate::linalg::{add_cross_products, Matrix};
-use crate::runtime::pieces;
-use crate::sets::VarSet;
+use crate::linalg::{add_cross_products, select, Matrix};
+use crate::runtime::chunks;
+use crate::sets::{self, VarSet};
 use crate::{memory, Result, Runtime};
 use std::ops::Range;
 
@@ -40,6 +40,18 @@ impl<'a> Variable<'a> {
     }
 }
 
+impl<'a> Cases<'a, Variable<'a>> {
+    pub fn discrete(&self) -> Vec<bool> {
+        self.columns.iter().map(|column| column.factor().is_some()).collect()
+    }
+
+    /// The same cases with columns of one `kind`, if all are of it.
+    pub fn narrow<C>(&self, kind: impl Fn(&Variable<'a>) -> Option<C>) -> Option<Cases<'a, C>> {
+        let columns = self.columns.iter().map(kind).collect::<Option<_>>()?;
+        Some(Cases { columns, weights: self.weights, rows: self.rows })
+    }
+}
+
 impl Column for Variable<'_> {
     fn rows(&self) -> usize {
         match self {
@@ -53,6 +65,39 @@ impl Column for Variable<'_> {
             Self::Discrete(factor) => factor.mark_observed(rows, bit, masks),
             Self::Continuous(values) => values.mark_observed(rows, bit, masks),
         }
+    }
+}
+
+/// Mixed data as cases, or as groups of cases that share a cell and a missingness pattern. A group
+/// is one row, with its means and its total weight.
+pub struct MixedSample<'a> {
+    pub cases: Cases<'a, Variable<'a>>,
+    /// If the rows are groups, the moments of each about any shift.
+    pub groups: Option<Vec<Moments>>,
+}
+
+impl MixedSample<'_> {
+    /// The statistic of `set`. The spread within groups adds to that between their means.
+    pub fn moments(&self, set: &[usize], runtime: &Runtime) -> Result<CellMoments> {
+        let mut moments = CellMoments::of(&self.cases, set, runtime)?;
+        let Some(groups) = &self.groups else { return Ok(moments) };
+        moments.rows = 0;
+        for (row, group) in groups.iter().enumerate() {
+            let mut factors = set.iter().filter_map(|&v| self.cases.columns[v].factor());
+            if self.cases.weight(row) > 0.0
+                && sets::is_subset(&moments.continuous, &group.variables)
+                && factors.all(|factor| factor.level(row).is_some())
+            {
+                let mut own = Moments::zero(moments.continuous.clone());
+                own.absorb(group);
+                require_finite(own.squares())?;
+                let places: Vec<usize> = (1..=own.variables.len()).collect();
+                let root = select(&own.root(), &places, &places);
+                moments.within += &root * root.transpose();
+                moments.rows += group.rows;
+            }
+        }
+        Ok(moments)
     }
 }
 
@@ -90,7 +135,7 @@ impl CellMoments {
         let (mut places, mut rows): (Vec<u32>, Vec<u32>) = (Vec::new(), Vec::new());
         // Gives `visit` the rows of each chunk that count, with their cells.
         let mut scan = |visit: &mut dyn FnMut(&[u32], &[u32])| {
-            pieces(0..cases.rows, CHUNK_ROWS).try_for_each(|chunk| {
+            chunks(0..cases.rows, CHUNK_ROWS).try_for_each(|chunk| {
                 locate(&factors, chunk.clone(), &local, &mut places);
                 for values in &numbers {
                     let lacking = places

@@ -6,6 +6,7 @@ pub mod dictionary;
 pub mod distinct;
 pub mod interner;
 pub mod level_bits;
+pub mod levels;
 pub mod mixed;
 pub mod moments;
 pub mod patterns;
@@ -14,6 +15,7 @@ pub mod table;
 
 pub use columns::{Cases, Codes, Column, Factor, Numeric};
 pub use counts::Counts;
+pub use levels::Levels;
 pub use moments::Moments;
 pub use patterns::Patterns;
 pub use sample::Sample;

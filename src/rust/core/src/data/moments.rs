@@ -1,7 +1,7 @@
 //! Sums and cross-products, the sufficient statistics of normal data.
 
 use super::{Cases, Numeric};
-use crate::linalg::lanes::padded;
+use crate::linalg::lanes::{padded, semidefinite_root};
 use crate::linalg::{add_cross_products, Matrix};
 use crate::sets::{self, VarSet};
 
@@ -32,6 +32,32 @@ impl Moments {
 
     pub fn weight(&self) -> f64 {
         self.products[(0, 0)]
+    }
+
+    /// Each variable with its sum of squares.
+    pub fn squares(&self) -> impl Iterator<Item = (usize, f64)> + '_ {
+        self.variables.iter().zip(1..).map(|(&v, i)| (v, self.products[(i, i)]))
+    }
+
+    /// The variance of the first variable.
+    pub fn variance(&self) -> f64 {
+        let mean = self.products[(0, 1)] / self.weight();
+        self.products[(1, 1)] / self.weight() - mean * mean
+    }
+
+    /// The cross-products about the means.
+    pub fn scatter(&self) -> Matrix {
+        let sums = self.products.view_range(1.., 0..1);
+        self.products.view_range(1.., 1..) - sums * sums.transpose() / self.weight()
+    }
+
+    /// A triangular R with R Rᵀ equal to the products. Its first column stands for the means. A
+    /// variable that depends on earlier ones, to within rounding, has a column of zeros.
+    pub fn root(&self) -> Matrix {
+        let side = self.products.nrows();
+        let mut root = self.products.clone().resize_vertically(padded(side), 0.0);
+        semidefinite_root(root.as_mut_slice(), padded(side));
+        root.resize_vertically(side, 0.0)
     }
 
     /// The rows of `products` for the constant and then for `variables`.

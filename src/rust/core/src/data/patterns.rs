@@ -3,9 +3,9 @@
 use super::interner::Interner;
 use super::{Cases, Column};
 use crate::limits::MATRIX_ENTRIES;
-use crate::runtime::pieces;
+use crate::runtime::chunks;
 use crate::sets::VarSet;
-use crate::{memory, Error, Result, Runtime};
+use crate::{memory, Cause, Result, Runtime};
 use fixedbitset::FixedBitSet;
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -30,7 +30,7 @@ impl Patterns {
         let size = cases.columns.len();
         let mut of_row = memory::filled(0_u32, cases.rows)?;
         let share = cases.rows.div_ceil(MOST_TASKS).max(CHUNK_ROWS);
-        let shares = pieces(0..cases.rows, share).zip(of_row.chunks_mut(share));
+        let shares = chunks(0..cases.rows, share).zip(of_row.chunks_mut(share));
         let local_masks = runtime.map(shares, cases.values(), |(rows, numbers)| {
             number_rows(cases, rows, numbers, runtime)
         })?;
@@ -148,16 +148,14 @@ impl Patterns {
     /// The variables that some row lacks while it observes others.
     pub fn incomplete_variables(&self) -> VarSet {
         let mut lacks = FixedBitSet::with_capacity(self.size);
-        let observing = (0..self.count()).filter(|&pattern| self.observed_count(pattern) > 0);
-        observing.flat_map(|pattern| self.missing(pattern)).for_each(|v| lacks.insert(v));
+        self.observing().flat_map(|pattern| self.missing(pattern)).for_each(|v| lacks.insert(v));
         lacks.ones().collect()
     }
 
     /// Fails, naming the variables, if any is in no row.
     pub fn require_observed(&self) -> Result<()> {
-        let variables: VarSet =
-            (0..self.size).filter(|&v| !(0..self.count()).any(|p| self.observes(p, v))).collect();
-        variables.is_empty().then_some(()).ok_or(Error::NeverObserved { variables })
+        let is_absent = |&v: &usize| !(0..self.count()).any(|p| self.observes(p, v));
+        Cause::NeverObserved.check((0..self.size).filter(is_absent))
     }
 
     /// Tells whether one variable is observed in every row in which another is.
@@ -169,29 +167,37 @@ impl Patterns {
     }
 
     /// For each variable, those with which some row observes it.
-    pub fn companions(&self) -> Vec<FixedBitSet> {
-        let mut companions = vec![FixedBitSet::with_capacity(self.size); self.size];
+    pub fn observed_with(&self) -> Vec<FixedBitSet> {
+        let mut observed_with = vec![FixedBitSet::with_capacity(self.size); self.size];
         let mut open: VarSet = (0..self.size).collect();
         for pattern in 0..self.count() {
             let observed = self.bit_set(pattern);
             open.retain(|&v| {
                 if observed.contains(v) {
-                    companions[v].union_with(&observed);
+                    observed_with[v].union_with(&observed);
                 }
-                !companions[v].is_full()
+                !observed_with[v].is_full()
             });
             if open.is_empty() {
                 break;
             }
         }
-        companions
+        observed_with
     }
 
     /// Orders patterns by the number of variables that they observe, and then by the earliest
     /// variable that only one of them observes.
-    pub fn fullest_first(&self, a: usize, b: usize) -> Ordering {
+    fn fullest_first(&self, a: usize, b: usize) -> Ordering {
         let key = |pattern: usize| self.mask(pattern).iter().map(|word| word.reverse_bits());
         self.observed_count(b).cmp(&self.observed_count(a)).then_with(|| key(b).cmp(key(a)))
+    }
+
+    /// The patterns with a positive weight, the most frequent first.
+    pub fn by_frequency(&self) -> Vec<usize> {
+        let mut order: Vec<usize> = (0..self.count()).filter(|&p| self.weights[p] > 0.0).collect();
+        let heavier = |a: usize, b: usize| self.weights[b].total_cmp(&self.weights[a]);
+        order.sort_by(|&a, &b| heavier(a, b).then_with(|| self.fullest_first(a, b)));
+        order
     }
 
     /// Whether, of any two patterns, one observes all that the other does.
@@ -202,6 +208,11 @@ impl Patterns {
         let mut order: Vec<usize> = (0..self.count()).collect();
         order.sort_by(|&a, &b| self.fullest_first(a, b));
         order.windows(2).all(|pair| self.covers(pair[0], self.mask(pair[1])))
+    }
+
+    /// The patterns that observe anything.
+    pub fn observing(&self) -> impl Iterator<Item = usize> + '_ {
+        (0..self.count()).filter(|&pattern| self.observed_count(pattern) > 0)
     }
 
     /// The weight of the rows whose number of observed variables passes `test`.
@@ -292,7 +303,7 @@ fn number_rows<C: Column>(
     let width = words(cases.columns.len());
     let mut interner = Interner::new(width);
     let (mut masks, mut key): (Vec<u64>, Vec<u64>) = (Vec::new(), vec![0; width]);
-    for (chunk, numbers) in pieces(rows, CHUNK_ROWS).zip(numbers.chunks_mut(CHUNK_ROWS)) {
+    for (chunk, numbers) in chunks(rows, CHUNK_ROWS).zip(numbers.chunks_mut(CHUNK_ROWS)) {
         runtime.check()?;
         let length = chunk.len();
         masks.clear();

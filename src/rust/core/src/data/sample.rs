@@ -6,7 +6,7 @@ use super::{Cases, Moments, Numeric, Patterns};
 use crate::error::require_finite;
 use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::Matrix;
-use crate::runtime::pieces;
+use crate::runtime::chunks;
 use crate::sets::VarSet;
 use crate::{block, memory, Block, Result, Runtime};
 use rustc_hash::FxHashMap;
@@ -15,15 +15,15 @@ use std::ops::Range;
 const CHUNK_ROWS: usize = 4096;
 const MOST_TASKS: usize = 16;
 
-/// A pattern with many rows is held as its moments. The rows of the others stay loose, where
-/// they lie, since their moments would take more room than they do.
+/// A pattern with many rows is held as its moments. The rows of the others stay where they
+/// lie, since their moments would take more room than they do.
 pub struct Sample<'a> {
     /// A typical value of each variable. Moments are taken about it, so an offset costs no digits.
     pub shift: Vec<f64>,
     pub patterns: Patterns,
     /// The moments of the pooled patterns, by pattern number.
     pub pooled: Vec<(usize, Moments)>,
-    pub loose: RowGroups,
+    pub unpooled: RowGroups,
     pub cases: Cases<'a, Numeric<'a>>,
 }
 
@@ -42,16 +42,15 @@ impl<'a> Sample<'a> {
             |rows: usize, observed: usize| observed <= widest && rows >= 8 * (observed + 2);
         let patterns = Patterns::of(&cases, runtime)?;
         let shift: Vec<f64> = cases.columns.iter().map(|c| typical_value(c, &cases)).collect();
-        let (pooled, others): (Vec<usize>, Vec<usize>) = (0..patterns.count())
-            .filter(|&pattern| patterns.observed_count(pattern) > 0)
-            .partition(|&pattern| {
+        let (pooled, others): (Vec<usize>, Vec<usize>) =
+            patterns.observing().partition(|&pattern| {
                 worthwhile(patterns.rows[pattern], patterns.observed_count(pattern))
             });
-        let loose = match others.is_empty() {
+        let unpooled = match others.is_empty() {
             true => RowGroups::default(),
             false => patterns.group_rows(0..cases.rows, membership(&others, patterns.count())),
         };
-        let mut sample = Self { shift, patterns, pooled: Vec::new(), loose, cases };
+        let mut sample = Self { shift, patterns, pooled: Vec::new(), unpooled, cases };
         sample.pooled = pooled.iter().copied().zip(sample.pool(&pooled, runtime)?).collect();
         Ok(sample)
     }
@@ -62,12 +61,19 @@ impl<'a> Sample<'a> {
         let patterns = Patterns::listed(shift.len(), list);
         let observing = moments.into_iter().enumerate().filter(|(_, m)| !m.variables.is_empty());
         let cases = Cases { columns: Vec::new(), weights: None, rows: 0 };
-        Self { shift, patterns, pooled: observing.collect(), loose: RowGroups::default(), cases }
+        Self { shift, patterns, pooled: observing.collect(), unpooled: RowGroups::default(), cases }
     }
 
     /// The number of variables.
     pub fn size(&self) -> usize {
         self.shift.len()
+    }
+
+    /// The moments of each pattern, if it is pooled.
+    pub fn pooled_by_pattern(&self) -> Vec<Option<&Moments>> {
+        let mut pooled = vec![None; self.patterns.count()];
+        self.pooled.iter().for_each(|(pattern, moments)| pooled[*pattern] = Some(moments));
+        pooled
     }
 
     fn pool(&self, pooled: &[usize], runtime: &Runtime) -> Result<Vec<Moments>> {
@@ -77,7 +83,7 @@ impl<'a> Sample<'a> {
         let entries = matrix_entries(pooled.iter().map(|&p| self.patterns.observed_count(p)))?;
         // Each share of the rows has its own copy of the moments.
         let tasks = ((self.cases.values() / 16.0 / entries) as usize).clamp(2, MOST_TASKS);
-        let shares = pieces(0..self.cases.rows, self.cases.rows.div_ceil(tasks).max(256));
+        let shares = chunks(0..self.cases.rows, self.cases.rows.div_ceil(tasks).max(256));
         let work = self.cases.values() * (1.0 + self.size() as f64 / 8.0);
         let shares = runtime.map(shares, work, |rows| self.pool_rows(pooled, rows, runtime))?;
         let merge = |mut sums: Vec<Moments>, share: Vec<Moments>| {
@@ -98,7 +104,7 @@ impl<'a> Sample<'a> {
             pooled.iter().map(|&pattern| Moments::zero(self.patterns.observed(pattern))).collect();
         let is_pooled = membership(pooled, self.patterns.count());
         let mut buffer: Vec<f64> = Vec::new();
-        for chunk in pieces(rows, CHUNK_ROWS.max(64 * pooled.len()).max(self.patterns.count())) {
+        for chunk in chunks(rows, CHUNK_ROWS.max(64 * pooled.len()).max(self.patterns.count())) {
             runtime.check()?;
             let groups = self.patterns.group_rows(chunk, &is_pooled);
             for (sums, &pattern) in moments.iter_mut().zip(pooled) {
@@ -110,8 +116,9 @@ impl<'a> Sample<'a> {
 
     /// The moments of each variable alone.
     pub fn marginals(&self, runtime: &Runtime) -> Result<Vec<Moments>> {
-        let mut weights = vec![0.0; if self.loose.rows.is_empty() { 0 } else { self.cases.rows }];
-        self.loose
+        let mut weights =
+            vec![0.0; if self.unpooled.rows.is_empty() { 0 } else { self.cases.rows }];
+        self.unpooled
             .rows
             .iter()
             .for_each(|&row| weights[row as usize] = self.cases.weight(row as usize));
@@ -130,7 +137,7 @@ impl<'a> Sample<'a> {
             pooled.for_each(|(_, part)| moments.absorb(part));
             Ok(moments)
         })?;
-        check_finite(&marginals).map(|()| marginals)
+        require_finite(marginals.iter().flat_map(Moments::squares)).map(|()| marginals)
     }
 
     /// The moments of each block's scope, over the rows that observe all of it.
@@ -144,7 +151,7 @@ impl<'a> Sample<'a> {
             blocks.iter().enumerate().map(|(number, block)| (&block.parents, number)).collect();
         let child =
             |number: usize| by_parents.get(&scopes[number]).copied().filter(|&c| c > number);
-        let work = entries * (self.loose.rows.len() + self.pooled.len()) as f64;
+        let work = entries * (self.unpooled.rows.len() + self.pooled.len()) as f64;
         let mut moments = runtime.map(0..blocks.len(), work, |number| {
             self.moments_unless(&scopes[number], child(number).map(|c| &scopes[c][..]), runtime)
         })?;
@@ -154,7 +161,7 @@ impl<'a> Sample<'a> {
                 earlier[number].absorb(&later[0]);
             }
         }
-        check_finite(&moments)?;
+        require_finite(moments.iter().flat_map(Moments::squares))?;
         Ok(moments)
     }
 
@@ -175,14 +182,14 @@ impl<'a> Sample<'a> {
         for (_, part) in self.pooled.iter().filter(|(pattern, _)| belongs(*pattern)) {
             moments.absorb(part);
         }
-        if self.loose.rows.is_empty() {
+        if self.unpooled.rows.is_empty() {
             return Ok(moments);
         }
         // Rows are taken in their own order, which the cache prefers to the patterns' order.
         let wanted: Vec<bool> =
-            (0..patterns.count()).map(|p| belongs(p) && !self.loose.of(p).is_empty()).collect();
+            (0..patterns.count()).map(|p| belongs(p) && !self.unpooled.of(p).is_empty()).collect();
         let (mut rows, mut buffer): (Vec<u32>, Vec<f64>) = (Vec::new(), Vec::new());
-        for chunk in pieces(0..self.cases.rows, CHUNK_ROWS) {
+        for chunk in chunks(0..self.cases.rows, CHUNK_ROWS) {
             runtime.check()?;
             rows.clear();
             rows.extend(
@@ -192,14 +199,6 @@ impl<'a> Sample<'a> {
         }
         Ok(moments)
     }
-}
-
-fn check_finite(moments: &[Moments]) -> Result<()> {
-    require_finite(
-        moments
-            .iter()
-            .flat_map(|m| m.variables.iter().zip(1..).map(move |(&v, i)| (v, m.products[(i, i)]))),
-    )
 }
 
 /// The size of the moments of sets of these sizes, unless it is too great.
@@ -221,7 +220,7 @@ fn membership(members: &[usize], count: usize) -> impl Fn(usize) -> bool {
 fn typical_value(column: &Numeric, cases: &Cases<Numeric>) -> f64 {
     let usable =
         |row: usize| Some(column.value(row)).filter(|x| x.is_finite() && cases.weight(row) > 0.0);
-    let stretches = pieces(0..cases.rows, cases.rows.div_ceil(15));
+    let stretches = chunks(0..cases.rows, cases.rows.div_ceil(15));
     let mut values: Vec<f64> = stretches.filter_map(|mut rows| rows.find_map(usable)).collect();
     values.sort_unstable_by(f64::total_cmp);
     values.get(values.len() / 2).copied().unwrap_or(0.0)

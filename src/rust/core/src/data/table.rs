@@ -75,6 +75,23 @@ impl Table {
         Ok(Self { cells: memory::filled(value, shape.cells())?, shape })
     }
 
+    /// The inverse of [`Self::arranged`].
+    pub fn from_arranged(order: &[usize], all_levels: &[usize], cells: &[f64]) -> Result<Self> {
+        let mut table = Self::filled(Shape::new(&sets::collect(order.to_vec()), all_levels)?, 0.0)?;
+        require(cells.len() == table.cells.len(), "a table does not match its levels")?;
+        let places = Projection::new(&table.shape.restrict(order), &table.shape);
+        places.add(cells, &mut table.cells);
+        Ok(table)
+    }
+
+    /// The cells with the variables in another `order`.
+    pub fn arranged(&self, order: &[usize]) -> Result<Vec<f64>> {
+        let mut cells = memory::filled(0.0, self.cells.len())?;
+        let places = Projection::new(&self.shape.restrict(order), &self.shape);
+        places.combine(&mut cells, &self.cells, |_, own| own);
+        Ok(cells)
+    }
+
     pub fn total(&self) -> f64 {
         self.cells.iter().sum()
     }

@@ -38,7 +38,8 @@ impl Default for Control {
     }
 }
 
-pub struct Maximum {
+/// Where one run ended.
+pub struct Run {
     pub parameters: Vec<f64>,
     pub log_likelihood: f64,
     /// The number of E-steps.
@@ -46,16 +47,11 @@ pub struct Maximum {
     pub converged: bool,
 }
 
-/// Climbs from `start`. With a rate of convergence ρ, the limit is about change / (1 − ρ) away,
+/// Runs from `start`. With a rate of convergence ρ, the limit is about change / (1 − ρ) away,
 /// and the rule for stopping uses the slowest rate seen lately.
-pub fn maximize(
-    em: &impl Em,
-    start: Vec<f64>,
-    control: Control,
-    runtime: &Runtime,
-) -> Result<Maximum> {
+pub fn maximize(em: &impl Em, start: Vec<f64>, control: Control, runtime: &Runtime) -> Result<Run> {
     let (mut current, mut iterations) = (start, 0);
-    let (mut longest, mut slowness): (f64, f64) = (4.0, 1.0);
+    let (mut longest, mut relaxation): (f64, f64) = (4.0, 1.0);
     loop {
         let first = em.step(&current, runtime)?;
         let second = em.step(&first.next, runtime)?;
@@ -63,11 +59,11 @@ pub fn maximize(
         let (velocity, bend) = differences(&current, &first.next, &second.next);
         // This is 1 / (1 − ρ) where one direction is left.
         let ideal = norm(&velocity) / norm(&bend).max(f64::MIN_POSITIVE);
-        slowness = ideal.min(1e6).max(0.9 * slowness).max(1.0);
-        let converged = second.change <= ROUNDING.max(0.5 * control.tolerance / slowness);
+        relaxation = ideal.min(1e6).max(0.9 * relaxation).max(1.0);
+        let converged = second.change <= ROUNDING.max(0.5 * control.tolerance / relaxation);
         if converged || iterations >= control.most_steps {
             let log_likelihood = second.log_likelihood;
-            return Ok(Maximum { parameters: second.next, log_likelihood, iterations, converged });
+            return Ok(Run { parameters: second.next, log_likelihood, iterations, converged });
         }
         runtime.progress(|| {
             format!(

@@ -1,6 +1,6 @@
-//! What is computed from a fit, on request.
+//! What is computed from a fit of any family, and the tests that need no fit.
 
 pub mod association;
-pub mod mixed;
-pub mod normal;
-pub mod tables;
+pub mod covariance;
+pub mod impute;
+pub mod simulate;

@@ -4,7 +4,7 @@
 //! the rest goes through its matrix product.
 
 use super::Matrix;
-use crate::runtime::pieces;
+use crate::runtime::chunks;
 use crate::{Result, Runtime};
 use nalgebra::{DMatrixView, DMatrixViewMut, Dyn};
 use std::ops::Range;
@@ -57,7 +57,7 @@ impl Cholesky {
     /// Replaces X by X L⁻ᵀ, whose rows have the inner products xᵀ A⁻¹ y.
     pub fn whiten_rows(&self, rows: &mut Matrix, runtime: &Runtime) -> Result<()> {
         let work = (rows.len() * self.0.nrows()) as f64 / 8.0;
-        let panels = runtime.map(pieces(0..rows.nrows(), PANEL), work, |range| {
+        let panels = runtime.map(chunks(0..rows.nrows(), PANEL), work, |range| {
             let mut panel = rows.rows_range(range.clone()).clone_owned();
             whiten(&self.0, 0, panel.as_view_mut());
             Ok((range, panel))
@@ -97,7 +97,7 @@ fn factor(matrix: &mut Matrix, runtime: &Runtime) -> Result<()> {
         }
         return Ok(());
     }
-    for columns in pieces(0..side, if side > PANEL { PANEL } else { SMALL }) {
+    for columns in chunks(0..side, if side > PANEL { PANEL } else { SMALL }) {
         let done = matrix.view_range(columns.clone(), ..columns.start).transpose();
         let residual = |rows: Range<usize>| {
             let mut block = matrix.view_range(rows.clone(), columns.clone()).clone_owned();
@@ -107,7 +107,7 @@ fn factor(matrix: &mut Matrix, runtime: &Runtime) -> Result<()> {
         let mut corner = residual(columns.clone());
         factor(&mut corner, runtime)?;
         let work = ((side - columns.end) * columns.len() * columns.end) as f64 / 8.0;
-        let below = runtime.map(pieces(columns.end..side, PANEL), work, |rows| {
+        let below = runtime.map(chunks(columns.end..side, PANEL), work, |rows| {
             let mut block = residual(rows.clone());
             whiten(&corner, 0, block.as_view_mut());
             Ok((rows, block))

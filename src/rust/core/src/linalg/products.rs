@@ -2,7 +2,7 @@
 
 use super::lanes::{lanes, multiply_add, total, Lane};
 use super::Matrix;
-use crate::runtime::pieces;
+use crate::runtime::chunks;
 use crate::{memory, vectorized, Result, Runtime};
 use ndarray::linalg::general_mat_mul;
 use ndarray::{ArrayView2, ArrayViewMut2};
@@ -38,7 +38,7 @@ pub fn cross_products(
     memory::afford::<f64>(columns * (rows + 2 * columns))?;
     let width = columns.div_ceil(2).min(PANEL);
     let panels =
-        runtime.map(pieces(0..columns, width), 5.0 * (rows * columns) as f64, |range| {
+        runtime.map(chunks(0..columns, width), 5.0 * (rows * columns) as f64, |range| {
             let mut panel = Matrix::zeros(rows, range.len());
             range
                 .zip(panel.as_mut_slice().chunks_mut(rows.max(1)))

@@ -1,12 +1,15 @@
 //! A distribution on a junction tree: for each clique, its table given its separator.
 
+mod beliefs;
+pub mod completion;
 pub mod density;
-mod posterior;
+pub mod predict;
 mod propagation;
+pub mod query;
 mod scaled;
 pub mod tree;
 
-pub use posterior::Posterior;
+pub use beliefs::Beliefs;
 pub use propagation::{Axis, Propagation, Site};
 pub use tree::CliqueTree;
 

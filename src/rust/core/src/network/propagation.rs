@@ -1,6 +1,6 @@
 //! Where a row's evidence falls on a junction tree, and the index maps that carry it along.
 
-use super::{CliqueTree, Posterior};
+use super::{Beliefs, CliqueTree};
 use crate::data::{Projection, Shape, Table};
 use crate::limits::MODEL_CELLS;
 use crate::{memory, sets, Result};
@@ -158,13 +158,13 @@ impl Propagation {
     /// The conditional tables of the distribution proportional to the product of `potentials`.
     /// They are all 0 if that product is.
     pub fn normalize(&self, potentials: &[Table]) -> Result<Vec<Table>> {
-        let (mut sites, mut posterior) = (Vec::new(), Posterior::new(self));
+        let (mut sites, mut beliefs) = (Vec::new(), Beliefs::new(self));
         self.sites(|_| None, &mut sites);
-        let possible = !posterior.collect(&sites, potentials).is_zero();
+        let possible = !beliefs.collect(&sites, potentials).is_zero();
         let table = |(i, potential): (usize, &Table)| {
             let mut table = Table::filled(potential.shape.clone(), 0.0)?;
             if possible {
-                posterior.shares(i).for_each(|(cell, share)| table.cells[cell] = share);
+                beliefs.shares(i).for_each(|(cell, share)| table.cells[cell] = share);
             }
             Ok(table)
         };

@@ -172,14 +172,21 @@ impl CliqueTree {
         Ok(ways[0].total())
     }
 
-    /// The positive cells of the cliques' margins, less those of the separators after the first:
-    /// the rank of a decomposable design on its positive cells.
-    pub fn design_rank(&self, margins: &[Table]) -> Result<f64> {
-        design_rank(&self.blocks, margins)
+    /// Tables that are positive at the cells of each clique that extend to a possible cell: one
+    /// whose levels are all `seen`, and at which none of `allowed` is 0.
+    pub fn possible_cells(&self, allowed: &[Table], seen: &[VarSet]) -> Result<Vec<Table>> {
+        let mut occurring = Vec::new();
+        for (variable, levels) in seen.iter().enumerate() {
+            let mut table = Table::filled(Shape::new(&[variable], &self.levels)?, 0.0)?;
+            levels.iter().for_each(|&level| table.cells[level] = 1.0);
+            occurring.push(table);
+        }
+        self.calibrate(&self.gather(allowed.iter().chain(&occurring))?)
     }
 }
 
-/// One more than the number of free conditional probabilities that are positive.
+/// The rank of a design on its positive cells: one more than the number of free conditional
+/// probabilities that are positive.
 pub fn design_rank(blocks: &[Block], margins: &[Table]) -> Result<f64> {
     let mut rank = 1;
     for (block, margin) in blocks.iter().zip(margins) {

@@ -1,10 +1,11 @@
 //! The best model of a handful of variables, by dynamic programming over junction trees (Kangas,
 //! Niinimäki and Koivisto 2014). It takes about 4^p steps, where there are 2^(p(p − 1)/2) graphs.
 
-use super::graph::ChordalGraph;
-use super::scores::Scores;
-use super::{pair, Penalty, Settings};
+use super::cache::ScoreCache;
+use super::{Penalty, Settings};
 use crate::sets::VarSet;
+use crate::structure::chordal_graph::ChordalGraph;
+use crate::structure::pair;
 use crate::Result;
 
 /// Each set of variables takes a pass over the data.
@@ -16,7 +17,7 @@ type Mask = usize;
 /// `None` if there are too many variables, or no criterion to minimize.
 pub fn best_graph(
     start: &ChordalGraph,
-    scores: &mut Scores,
+    cache: &mut ScoreCache,
     settings: &Settings,
 ) -> Result<Option<ChordalGraph>> {
     let (size, Penalty::PerParameter(price)) = (start.size, &settings.penalty) else {
@@ -37,17 +38,18 @@ pub fn best_graph(
     let variables: Vec<VarSet> = sets.iter().map(|set| start.variables(set).to_vec()).collect();
     let mut costs = vec![f64::NAN; 1 << vertices];
     // An edge that gains only rounding is left out.
-    let per_edge = 1e-11 * scores.margins.total;
-    for ((set, own), fit) in sets.iter().zip(&variables).zip(scores.log_likelihoods(&variables)?) {
+    let per_edge = 1e-11 * cache.score.cases();
+    for ((set, own), fit) in sets.iter().zip(&variables).zip(cache.log_likelihoods(&variables)?) {
         let edges = (set.len() * set.len().saturating_sub(1) / 2) as f64;
-        costs[mask_of(set)] = price * scores.margins.dimension(own) - 2.0 * fit + per_edge * edges;
+        costs[mask_of(set)] =
+            price * cache.score.levels().dimension(own) - 2.0 * fit + per_edge * edges;
     }
     let required = |a: usize| {
         start.neighbours(a).iter().filter(|&&b| is_fixed(a, b)).map(|b| 1 << b).sum::<Mask>()
     };
     let trees = Trees::new(&costs, &(0..vertices).map(required).collect::<Vec<Mask>>());
     Ok(Some(match trees.cliques() {
-        Some(cliques) => ChordalGraph::new(&scores.margins.discrete(), &cliques),
+        Some(cliques) => ChordalGraph::new(&cache.score.levels().discrete(), &cliques),
         None => start.clone(),
     }))
 }

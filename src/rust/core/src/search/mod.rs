@@ -1,36 +1,27 @@
-//! The search for a decomposable model, for categorical, normal and mixed data alike.
+//! The search for a decomposable model, under any [`Score`].
 //!
 //! A decomposable model's log-likelihood is a sum over its cliques less one over its separators.
 //! So an edge between a and b, whose common neighbours are S, is worth
 //! ℓ(Sab) − ℓ(Sa) − ℓ(Sb) + ℓ(S), whatever the rest of the graph is.
 
-mod bridges;
-mod climber;
-mod escape;
+mod cache;
 mod exact;
-pub mod families;
-mod graph;
-pub mod margins;
+mod greedy;
+mod pair_gains;
+mod perturbation;
 mod queue;
 mod route;
-mod scores;
-mod structural_em;
+mod score;
+pub mod structural_em;
 
-pub use margins::Margins;
+pub use score::Score;
 
 use crate::sets::VarSet;
+use crate::structure::{ChordalGraph, Pair};
 use crate::{Result, Runtime};
-use climber::Climber;
-use graph::ChordalGraph;
+use cache::ScoreCache;
+use greedy::GreedySearch;
 use rustc_hash::FxHashSet;
-use scores::Scores;
-
-/// Two variables, the smaller first.
-pub type Pair = (usize, usize);
-
-pub fn pair(a: usize, b: usize) -> Pair {
-    (a.min(b), a.max(b))
-}
 
 #[derive(Clone)]
 pub enum Penalty {
@@ -43,26 +34,30 @@ pub enum Penalty {
 impl Penalty {
     /// How much a move lowers the criterion.
     fn gain(&self, adds: bool, test: Test) -> f64 {
-        (test.statistic - self.price(test)) * if adds { 1.0 } else { -1.0 }
+        (test.statistic - self.price_of(test.df, || test.inflation)) * if adds { 1.0 } else { -1.0 }
     }
 
     /// The G² at which an edge breaks even.
-    fn price(&self, Test { df, inflation, .. }: Test) -> f64 {
+    fn price(&self, score: &dyn Score, pair: Pair, given: &[usize]) -> f64 {
+        self.price_of(score.edge_df(pair, given), || score.inflation(pair, given))
+    }
+
+    fn price_of(&self, df: f64, inflation: impl Fn() -> f64) -> f64 {
         match self {
             Self::PerParameter(each) => each * df,
             Self::Significance(_) if df < 1.0 => 0.0,
             Self::Significance(critical) => {
                 // Past the table, the excess over the mean grows no faster than the root of the df.
                 let known = df.min(critical.len() as f64);
-                inflation * (df + (critical[known as usize - 1] - known) * (df / known).sqrt())
+                inflation() * (df + (critical[known as usize - 1] - known) * (df / known).sqrt())
             }
         }
     }
 }
 
 #[derive(Clone)]
-pub struct Settings {
-    pub penalty: Penalty,
+pub struct Settings<P = Penalty> {
+    pub penalty: P,
     /// The cliques of a decomposable model with every required edge and no forbidden one.
     pub start: Vec<VarSet>,
     /// The pairs that stay as they are in the start.
@@ -87,7 +82,7 @@ pub struct Move {
     pub test: Test,
 }
 
-pub struct Found {
+pub struct SearchResult {
     pub cliques: Vec<VarSet>,
     /// From the start to the model found, through decomposable models only.
     pub path: Vec<Move>,
@@ -98,36 +93,36 @@ pub struct Found {
 }
 
 /// The best model that the search finds for complete data.
-pub fn search(margins: &Margins, settings: &Settings, runtime: &Runtime) -> Result<Found> {
-    let mut scores = Scores::new(margins, runtime);
-    let start = ChordalGraph::new(&margins.discrete(), &settings.start);
-    if let Some(best) = exact::best_graph(&start, &mut scores, settings)? {
-        let path = route::between(start, &best, &mut scores)?;
-        return Found::at(&best, path, true, &mut scores);
+pub fn search(score: &dyn Score, settings: &Settings, runtime: &Runtime) -> Result<SearchResult> {
+    let mut cache = ScoreCache::new(score, runtime);
+    let start = ChordalGraph::new(&score.levels().discrete(), &settings.start);
+    if let Some(best) = exact::best_graph(&start, &mut cache, settings)? {
+        let path = route::between(start, &best, &mut cache)?;
+        return SearchResult::at(&best, path, true, &mut cache);
     }
-    let mut climber = Climber::new(start.clone(), scores, settings)?;
-    climber.climb()?;
-    let climbed = climber.path.len();
+    let mut greedy = GreedySearch::new(start.clone(), cache, settings)?;
+    greedy.ascend()?;
+    let ascended = greedy.path.len();
     // Kruskal's order has already given the best forest, and tests add up to no criterion.
     if settings.largest > 2 && matches!(settings.penalty, Penalty::PerParameter(_)) {
-        escape::escape(&mut climber)?;
+        perturbation::improve(&mut greedy)?;
     }
-    let Climber { graph, mut path, mut scores, .. } = climber;
-    // The detours of an escape would tell a reader nothing.
-    if path.len() > climbed {
-        path = route::between(start, &graph, &mut scores)?;
+    let GreedySearch { graph, mut path, mut cache, .. } = greedy;
+    // The detours of a perturbation would tell a reader nothing.
+    if path.len() > ascended {
+        path = route::between(start, &graph, &mut cache)?;
     }
-    Found::at(&graph, path, false, &mut scores)
+    SearchResult::at(&graph, path, false, &mut cache)
 }
 
-impl Found {
+impl SearchResult {
     fn at(
         graph: &ChordalGraph,
         path: Vec<Move>,
         is_exact: bool,
-        scores: &mut Scores,
+        cache: &mut ScoreCache,
     ) -> Result<Self> {
-        let cliques = graph.cliques(scores.runtime)?;
+        let cliques = graph.cliques(cache.runtime)?;
         let mut requests: Vec<(Pair, VarSet)> = Vec::new();
         for clique in &cliques {
             for (i, &a) in clique.iter().enumerate() {
@@ -135,7 +130,7 @@ impl Found {
                 requests.extend(clique[i + 1..].iter().map(given));
             }
         }
-        let statistics = scores.tests(&requests)?.into_iter().map(|test| test.statistic);
+        let statistics = cache.tests(&requests)?.into_iter().map(|test| test.statistic);
         let mut strengths: Vec<(Pair, f64)> =
             requests.iter().map(|(pair, _)| *pair).zip(statistics).collect();
         strengths.sort_by(|a, b| a.0.cmp(&b.0).then(a.1.total_cmp(&b.1)));

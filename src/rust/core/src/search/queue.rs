@@ -1,6 +1,6 @@
 //! A priority queue of pairs, indexed so that a pair's gain can be changed.
 
-use super::Pair;
+use crate::structure::Pair;
 use rustc_hash::FxHashMap;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;

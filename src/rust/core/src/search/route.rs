@@ -2,17 +2,18 @@
 //!
 //! Between nested chordal graphs there is always one (Frydenberg and Lauritzen 1989, Lemma 5).
 
-use super::graph::ChordalGraph;
-use super::scores::Scores;
-use super::{Move, Pair};
+use super::cache::ScoreCache;
+use super::Move;
 use crate::sets::VarSet;
+use crate::structure::chordal_graph::ChordalGraph;
+use crate::structure::Pair;
 use crate::Result;
 
 /// Deletes edges until the graph lies within `goal`, and then adds the strongest first.
 pub fn between(
     mut graph: ChordalGraph,
     goal: &ChordalGraph,
-    scores: &mut Scores,
+    cache: &mut ScoreCache,
 ) -> Result<Vec<Move>> {
     let mut path: Vec<Move> = Vec::new();
     loop {
@@ -25,13 +26,13 @@ pub fn between(
         for (number, &edge) in extra.iter().chain(&shared).enumerate() {
             // An edge of the goal goes only when no other can.
             if number < extra.len() || path.len() == before {
-                path.extend(toggle(&mut graph, edge, scores)?);
+                path.extend(toggle(&mut graph, edge, cache)?);
             }
         }
     }
     let wanted: Vec<(Pair, VarSet)> =
         goal.edges().filter(|&edge| !graph.joins(edge)).map(|edge| (edge, Vec::new())).collect();
-    let mut wanted: Vec<_> = scores
+    let mut wanted: Vec<_> = cache
         .tests(&wanted)?
         .into_iter()
         .zip(wanted)
@@ -39,22 +40,22 @@ pub fn between(
         .collect();
     wanted.sort_by(|a, b| b.0.total_cmp(&a.0));
     while !wanted.is_empty() {
-        scores.runtime.check()?;
+        cache.runtime.check()?;
         for &(_, edge) in &wanted {
-            path.extend(toggle(&mut graph, edge, scores)?);
+            path.extend(toggle(&mut graph, edge, cache)?);
         }
         wanted.retain(|&(_, edge)| !graph.joins(edge));
     }
     Ok(path)
 }
 
-fn toggle(graph: &mut ChordalGraph, pair: Pair, scores: &mut Scores) -> Result<Option<Move>> {
+fn toggle(graph: &mut ChordalGraph, pair: Pair, cache: &mut ScoreCache) -> Result<Option<Move>> {
     let common = graph.common(pair);
     if !graph.can_toggle(pair, &common) {
         return Ok(None);
     }
     let made =
-        Move { pair, adds: !graph.joins(pair), test: scores.test(pair, graph.variables(&common))? };
+        Move { pair, adds: !graph.joins(pair), test: cache.test(pair, graph.variables(&common))? };
     graph.toggle(pair);
     Ok(Some(made))
 }

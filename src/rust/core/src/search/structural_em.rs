@@ -4,13 +4,15 @@
 //! Completed data favour the model that completed them. If a share c of the rows observe a pair,
 //! its G² is about c times too small where the edge is absent, and 1/c times too large where it is
 //! present. So the search is also run with the penalty scaled by those factors, and single moves
-//! that they put in doubt are then settled on the observed likelihood.
+//! that they leave open are then settled on the observed likelihood.
 
-use super::graph::ChordalGraph;
-use super::scores::Scores;
-use super::{route, search, Found, Margins, Pair, Penalty, Settings, Test};
+use super::cache::ScoreCache;
+use super::{route, search, Penalty, Score, SearchResult, Settings, Test};
 use crate::data::Patterns;
 use crate::sets::{self, VarSet};
+use crate::structure::chordal_graph::ChordalGraph;
+use crate::structure::graph::all_pairs;
+use crate::structure::Pair;
 use crate::{Result, Runtime};
 
 const MOST_ROUNDS: usize = 12;
@@ -25,7 +27,7 @@ pub struct Fitted<State> {
     pub state: State,
 }
 
-pub type Visitor<'v> = &'v mut dyn FnMut(&Margins) -> Result<()>;
+pub type Visitor<'v> = &'v mut dyn FnMut(&dyn Score) -> Result<()>;
 
 pub struct StructuralEm<'a, State> {
     pub settings: &'a Settings,
@@ -38,7 +40,7 @@ pub struct StructuralEm<'a, State> {
 type Candidate<State> = (Vec<VarSet>, Fitted<State>);
 
 impl<State> StructuralEm<'_, State> {
-    pub fn run(&self) -> Result<Found> {
+    pub fn run(&self) -> Result<SearchResult> {
         let start = &self.settings.start;
         let mut best = (start.clone(), (self.fit)(start)?);
         for round in 1..=MOST_ROUNDS {
@@ -51,10 +53,10 @@ impl<State> StructuralEm<'_, State> {
         if self.patterns.size <= MOST_SETTLED_VARIABLES {
             best = self.settle(best)?;
         }
-        self.under(&best.1.state, |margins| {
-            let mut scores = Scores::new(margins, self.runtime);
-            let path = route::between(self.graph(start), &self.graph(&best.0), &mut scores)?;
-            Found::at(&self.graph(&best.0), path, false, &mut scores)
+        self.under(&best.1.state, |score| {
+            let mut cache = ScoreCache::new(score, self.runtime);
+            let path = route::between(self.graph(start), &self.graph(&best.0), &mut cache)?;
+            SearchResult::at(&self.graph(&best.0), path, false, &mut cache)
         })
     }
 
@@ -63,16 +65,16 @@ impl<State> StructuralEm<'_, State> {
         ChordalGraph::new(&vec![false; self.patterns.size], cliques)
     }
 
-    fn under<T>(&self, state: &State, compute: impl Fn(&Margins) -> Result<T>) -> Result<T> {
+    fn under<T>(&self, state: &State, compute: impl Fn(&dyn Score) -> Result<T>) -> Result<T> {
         let mut result = None;
-        (self.complete)(state, &mut |margins| compute(margins).map(|value| result = Some(value)))?;
+        (self.complete)(state, &mut |score| compute(score).map(|value| result = Some(value)))?;
         Ok(result.expect("the completed data were visited"))
     }
 
     /// `None` if the model has no estimate.
     fn try_fit(&self, cliques: Vec<VarSet>) -> Result<Option<Candidate<State>>> {
         match (self.fit)(&cliques) {
-            Err(error) if error.kind() == "no_mle" => Ok(None),
+            Err(error) if error.is_no_mle() => Ok(None),
             fitted => Ok(Some((cliques, fitted?))),
         }
     }
@@ -85,7 +87,7 @@ impl<State> StructuralEm<'_, State> {
     ) -> Result<Option<Candidate<State>>> {
         let settings = Settings { penalty, ..self.settings.clone() };
         let cliques =
-            self.under(&from.1.state, |margins| search(margins, &settings, self.runtime))?.cliques;
+            self.under(&from.1.state, |score| search(score, &settings, self.runtime))?.cliques;
         if self.graph(&cliques) == self.graph(&from.0) {
             return Ok(None);
         }
@@ -135,7 +137,7 @@ impl<State> StructuralEm<'_, State> {
         while std::mem::take(&mut has_moved) && fits > 0 {
             let mut graph = self.graph(&best.0);
             for (pair, common, test) in
-                self.under(&best.1.state, |margins| self.doubts(&graph, margins))?
+                self.under(&best.1.state, |score| self.open_moves(&graph, score))?
             {
                 if fits == 0 || graph.common(pair) != common || !graph.can_toggle(pair, &common) {
                     continue;
@@ -161,26 +163,29 @@ impl<State> StructuralEm<'_, State> {
     }
 
     /// The moves that would gain if completion hid as much as it can, the likeliest first.
-    fn doubts(&self, graph: &ChordalGraph, margins: &Margins) -> Result<Vec<(Pair, VarSet, Test)>> {
+    fn open_moves(
+        &self,
+        graph: &ChordalGraph,
+        score: &dyn Score,
+    ) -> Result<Vec<(Pair, VarSet, Test)>> {
         let is_open = |(pair, common): &(Pair, VarSet)| {
             let fits = graph.joins(*pair) || common.len() + 2 <= self.settings.largest;
             fits && !self.settings.fixed.contains(pair) && graph.can_toggle(*pair, common)
         };
-        let pairs = (0..graph.size).flat_map(|b| (0..b).map(move |a| (a, b)));
         let requests: Vec<(Pair, VarSet)> =
-            pairs.map(|pair| (pair, graph.common(pair))).filter(is_open).collect();
-        let tests = Scores::new(margins, self.runtime).tests(&requests)?;
+            all_pairs(graph.size).map(|pair| (pair, graph.common(pair))).filter(is_open).collect();
+        let tests = ScoreCache::new(score, self.runtime).tests(&requests)?;
         let rows = self.patterns.rows.iter().sum::<usize>() as f64;
-        let mut doubts: Vec<(f64, (Pair, VarSet, Test))> = Vec::new();
+        let mut open_moves: Vec<(f64, (Pair, VarSet, Test))> = Vec::new();
         for ((pair, common), test) in requests.into_iter().zip(tests) {
             let together =
                 self.patterns.rows_observing(&sets::union(&common, &[pair.0, pair.1]), usize::MAX);
             let (adds, share) = (!graph.joins(pair), (0.5 * together as f64 / rows).max(0.005));
             let statistic = test.statistic * if adds { share.recip() } else { share };
             let hope = self.settings.penalty.gain(adds, Test { statistic, ..test });
-            doubts.extend((hope > 0.0).then_some((hope, (pair, common, test))));
+            open_moves.extend((hope > 0.0).then_some((hope, (pair, common, test))));
         }
-        doubts.sort_by(|a, b| b.0.total_cmp(&a.0));
-        Ok(doubts.into_iter().map(|(_, doubt)| doubt).collect())
+        open_moves.sort_by(|a, b| b.0.total_cmp(&a.0));
+        Ok(open_moves.into_iter().map(|(_, open_move)| open_move).collect())
     }
 }

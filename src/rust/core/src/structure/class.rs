@@ -4,7 +4,7 @@ use super::chordal::chordless_cycle;
 use super::cliques::visit_cliques;
 use super::{Graph, JunctionTree};
 use crate::sets::{self, VarSet};
-use crate::{Error, Result, Runtime};
+use crate::{Cause, Error, Result, Runtime};
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 
@@ -41,14 +41,14 @@ impl GeneratingClass {
         let graph = self.graph()?;
         self.check_cliques(&graph, runtime)?;
         let cycle = chordless_cycle(&graph).expect("a graphical, chordal model is decomposable");
-        Err(Error::ChordlessCycle { cycle })
+        Err(Cause::ChordlessCycle.of(cycle))
     }
 
     /// Whether the generators are exactly the cliques of the graph.
     pub fn is_graphical(&self, runtime: &Runtime) -> Result<bool> {
         match self.decompose(runtime) {
-            Ok(_) | Err(Error::ChordlessCycle { .. }) => Ok(true),
-            Err(Error::NotGraphical { .. }) => Ok(false),
+            Ok(_) | Err(Error::Refused { cause: Cause::ChordlessCycle, .. }) => Ok(true),
+            Err(Error::Refused { cause: Cause::NotGraphical, .. }) => Ok(false),
             Err(other) => Err(other),
         }
     }
@@ -58,7 +58,7 @@ impl GeneratingClass {
         let generators: FxHashSet<&VarSet> = self.generators.iter().collect();
         visit_cliques(graph, runtime, |clique| match generators.contains(&clique) {
             true => Ok(()),
-            false => Err(Error::NotGraphical { clique }),
+            false => Err(Cause::NotGraphical.of(clique)),
         })
     }
 }

@@ -2,7 +2,7 @@
 
 use super::class::GeneratorIndex;
 use super::GeneratingClass;
-use crate::sets::VarSet;
+use crate::sets::{self, VarSet};
 use crate::Result;
 
 /// A connected component of the variables that are summed out.
@@ -14,7 +14,7 @@ pub struct Component {
     pub passes: bool,
     /// Two variables of the boundary that are not joined. A boundary can fail without any, in a
     /// model that is not graphical.
-    pub gap: Option<(usize, usize)>,
+    pub missing_edge: Option<(usize, usize)>,
 }
 
 /// The components of the variables outside `onto`, each with its verdict.
@@ -24,8 +24,24 @@ pub fn components(class: &GeneratingClass, onto: &[usize]) -> Result<Vec<Compone
     let judge = |variables: VarSet| {
         let boundary = graph.boundary(&variables);
         let passes = index.holds(&boundary);
-        let gap = if passes { None } else { graph.missing_edge(&boundary) };
-        Component { variables, boundary, passes, gap }
+        let missing_edge = if passes { None } else { graph.missing_edge(&boundary) };
+        Component { variables, boundary, passes, missing_edge }
     };
     Ok(graph.components_without(onto).into_iter().map(judge).collect())
+}
+
+/// The condition for mixed data is the usual one, once a last vertex is joined to every `discrete`
+/// variable and kept. Gives that class and that set.
+pub fn with_star(
+    class: GeneratingClass,
+    onto: VarSet,
+    discrete: &[usize],
+) -> (GeneratingClass, VarSet) {
+    if discrete.is_empty() {
+        return (class, onto);
+    }
+    let star = [class.size];
+    let spoke = |set: &VarSet| sets::union(&sets::intersection(set, discrete), &star);
+    let terms = class.generators.iter().cloned().chain(class.generators.iter().map(spoke));
+    (GeneratingClass::new(class.size + 1, terms.collect()), sets::union(&onto, &star))
 }

@@ -59,7 +59,10 @@ impl<'a> SparseGraph<'a> {
     }
 
     /// The pairs of `variables` that are not joined.
-    fn gaps<'s>(&'s self, variables: &'s [usize]) -> impl Iterator<Item = (usize, usize)> + 's {
+    fn missing_edges<'s>(
+        &'s self,
+        variables: &'s [usize],
+    ) -> impl Iterator<Item = (usize, usize)> + 's {
         let pairs = |(i, &a): (usize, &usize)| variables[..i].iter().map(move |&b| (a, b));
         let pairs = variables.iter().enumerate().flat_map(pairs);
         pairs.filter(|(a, b)| !self.neighbours[*a].contains(b))
@@ -73,7 +76,9 @@ impl<'a> SparseGraph<'a> {
             return;
         }
         let near = sets::collect(self.neighbours[variable].iter().copied());
-        let fill = self.gaps(&near).fold(0.0, |sum, (a, b)| sum + self.levels[a] * self.levels[b]);
+        let fill = self
+            .missing_edges(&near)
+            .fold(0.0, |sum, (a, b)| sum + self.levels[a] * self.levels[b]);
         let weight = near.iter().fold(self.weights[variable], |sum, &v| sum + self.weights[v]);
         let cost = (f64::to_bits(fill), weight.abs().to_bits());
         self.costs[variable] = Some(cost);
@@ -86,7 +91,7 @@ impl<'a> SparseGraph<'a> {
             self.neighbours[v].remove(&variable);
         }
         let mut changed = near.clone();
-        for (a, b) in self.gaps(&near).collect::<Vec<(usize, usize)>>() {
+        for (a, b) in self.missing_edges(&near).collect::<Vec<(usize, usize)>>() {
             changed.extend(self.neighbours[a].intersection(&self.neighbours[b]));
             self.neighbours[a].insert(b);
             self.neighbours[b].insert(a);

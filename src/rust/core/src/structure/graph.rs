@@ -8,6 +8,18 @@ use petgraph::csr::Csr;
 use petgraph::visit::{Dfs, NodeFiltered};
 use petgraph::Directed;
 
+/// Two variables, the smaller first.
+pub type Pair = (usize, usize);
+
+pub fn pair(a: usize, b: usize) -> Pair {
+    (a.min(b), a.max(b))
+}
+
+/// Every pair among `size` variables, by its larger end.
+pub fn all_pairs(size: usize) -> impl Iterator<Item = Pair> {
+    (0..size).flat_map(|b| (0..b).map(move |a| (a, b)))
+}
+
 /// Each edge is stored in both directions, so that neighbours are a sorted slice.
 pub struct Graph(Csr<(), (), Directed, usize>);
 
@@ -53,13 +65,13 @@ impl Graph {
     }
 
     /// Each edge once, with its smaller end first.
-    pub fn edges(&self) -> impl Iterator<Item = (usize, usize)> + '_ {
+    pub fn edges(&self) -> impl Iterator<Item = Pair> + '_ {
         let from = move |a: usize| self.neighbours(a).iter().map(move |&b| (a, b));
         (0..self.size()).flat_map(from).filter(|(a, b)| a < b)
     }
 
     /// Two of `variables` that are not joined, unless the set is complete.
-    pub fn missing_edge(&self, variables: &[usize]) -> Option<(usize, usize)> {
+    pub fn missing_edge(&self, variables: &[usize]) -> Option<Pair> {
         variables.iter().enumerate().find_map(|(i, &a)| {
             let apart = variables[i + 1..].iter().find(|&&b| !self.joins(a, b));
             apart.map(|&b| (a, b))

@@ -2,7 +2,7 @@
 //! (Andersson and Perlman 1991). The lattice itself can have 2^p elements and is never listed.
 
 use crate::sets::VarSet;
-use crate::{memory, Block, Error, Result, Runtime};
+use crate::{memory, Block, Cause, Result, Runtime};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -17,6 +17,15 @@ impl Lattice {
     ///
     /// The join-irreducible set of a variable is the intersection of the sets that hold it, so
     /// the cost is at most (number of sets) × p² / 64.
+    ///
+    /// ```
+    /// use closedform_core::structure::{lattice::bit_set, Lattice};
+    /// use closedform_core::{Block, Runtime};
+    /// // Two files share variable 0.
+    /// let files = [bit_set(3, &[0, 1]), bit_set(3, &[0, 2])];
+    /// let lattice = Lattice::generated_by(3, files.into_iter(), &Runtime::detached(1)).unwrap();
+    /// assert_eq!(lattice.blocks[2], Block::new(vec![2], vec![0]));
+    /// ```
     pub fn generated_by(
         size: usize,
         sets: impl Iterator<Item = FixedBitSet>,
@@ -35,10 +44,7 @@ impl Lattice {
                 open.retain(|&v| irreducibles[v].as_ref().is_none_or(|k| k.count_ones(..) > 1));
             }
         }
-        let absent: VarSet = (0..size).filter(|&v| irreducibles[v].is_none()).collect();
-        if !absent.is_empty() {
-            return Err(Error::NeverObserved { variables: absent });
-        }
+        Cause::NeverObserved.check((0..size).filter(|&v| irreducibles[v].is_none()))?;
         let mut members: FxHashMap<&FixedBitSet, VarSet> = FxHashMap::default();
         for (variable, irreducible) in irreducibles.iter().flatten().enumerate() {
             members.entry(irreducible).or_default().push(variable);

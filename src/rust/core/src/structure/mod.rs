@@ -1,6 +1,8 @@
 //! Graphs and lattices: which blocks a model has, and which independences it states.
 
+mod centroid;
 pub mod chordal;
+pub mod chordal_graph;
 pub mod class;
 pub mod cliques;
 pub mod collapsibility;
@@ -8,17 +10,19 @@ pub mod cover;
 pub mod elements;
 pub mod elimination;
 pub mod graph;
-mod halving;
 pub mod hull;
 pub mod junction;
 pub mod lattice;
 pub mod layout;
+pub mod nesting;
 pub mod orientation;
 pub mod pieces;
 pub mod separation;
 pub mod statements;
 
+pub use chordal_graph::ChordalGraph;
 pub use class::GeneratingClass;
-pub use graph::Graph;
+pub use graph::{pair, Graph, Pair};
 pub use junction::JunctionTree;
 pub use lattice::Lattice;
+pub use nesting::Structure;

@@ -1,8 +1,8 @@
 //! Orders of a chordal graph's variables in which only some may be parents of others.
 
-use super::Graph;
+use super::{GeneratingClass, Graph};
 use crate::sets::VarSet;
-use crate::Block;
+use crate::{Block, Cause, Result, Runtime};
 use std::collections::VecDeque;
 
 /// Blocks of one variable each that give the graph's model, and in which `may_precede(parent,
@@ -30,11 +30,13 @@ pub fn orient(graph: &Graph, may_precede: impl Fn(usize, usize) -> bool) -> Opti
     (blocks.len() == size).then_some(blocks)
 }
 
-/// In a chordal graph, a path through continuous variables between two discrete ones that are not
-/// joined. A mixed model is decomposable exactly when there is none (Leimer 1989).
-pub fn forbidden_path(graph: &Graph, discrete: &[bool]) -> Option<Vec<usize>> {
-    graph.components(discrete).iter().find_map(|continuous| {
+/// The graph of a model that is decomposable for these kinds of variable: it is chordal, and no
+/// path through continuous variables links two discrete ones that are not joined (Leimer 1989).
+pub fn mixed_graph(class: &GeneratingClass, discrete: &[bool], runtime: &Runtime) -> Result<Graph> {
+    let graph = class.decompose(runtime).and_then(|_| class.graph())?;
+    let forbidden = graph.components(discrete).iter().find_map(|continuous| {
         let (a, b) = graph.missing_edge(&graph.boundary(continuous))?;
         graph.shortest_path(a, b, |v| crate::sets::contains(continuous, v))
-    })
+    });
+    forbidden.map_or(Ok(graph), |path| Err(Cause::ForbiddenPath.of(path)))
 }

@@ -1,7 +1,14 @@
 //! Separation in an undirected graph: the global Markov property.
 
 use super::Graph;
-use crate::sets;
+use crate::sets::{self, VarSet};
+
+/// The `parts` are mutually independent given `given`.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Statement {
+    pub parts: Vec<VarSet>,
+    pub given: VarSet,
+}
 
 /// Whether every path from `a` to `b` passes through `given`. Linear in the size of the graph, up
 /// to a logarithm.

@@ -1,29 +1,33 @@
 //! A short list of conditional independences that imply a model.
 
+use super::centroid::CentroidCuts;
 use super::chordal::search_order;
-use super::halving::Halving;
-use super::Graph;
+use super::separation::Statement;
+use super::{Graph, Structure};
 use crate::limits::STATEMENT_NAMES;
 use crate::sets::{self, VarSet};
 use crate::{memory, Block, Result};
 use rustc_hash::FxHashMap;
 
-/// The `parts` are mutually independent given `given`.
-#[derive(Clone, Debug, PartialEq)]
-pub struct Statement {
-    pub parts: Vec<VarSet>,
-    pub given: VarSet,
-}
-
 /// Up to this many blocks, statements in the blocks' own order are short, and the easier to read.
 const FEW_BLOCKS: usize = 16;
 
+pub fn of_model(model: &Structure) -> Result<Vec<Statement>> {
+    match model {
+        Structure::Lattice(lattice) => list(of_blocks(&lattice.blocks)),
+        Structure::Graph(class) => match class.junction_tree() {
+            Some(tree) => list(of_blocks(&tree.blocks)),
+            None => list(of_graph(&class.graph()?)),
+        },
+    }
+}
+
 /// At most one statement for each distinct set of parents.
-pub fn of_blocks(blocks: &[Block]) -> Box<dyn Iterator<Item = Statement> + '_> {
+fn of_blocks(blocks: &[Block]) -> Box<dyn Iterator<Item = Statement> + '_> {
     let parents: usize = blocks.iter().map(|block| block.parents.len()).sum();
     let is_long_and_thin = blocks.len() > FEW_BLOCKS && parents < blocks.len().pow(2) / 4;
-    match is_long_and_thin.then(|| Halving::new(blocks)).flatten() {
-        Some(halving) => Box::new(halving),
+    match is_long_and_thin.then(|| CentroidCuts::new(blocks)).flatten() {
+        Some(cuts) => Box::new(cuts),
         None => Box::new(in_order(blocks)),
     }
 }
@@ -53,7 +57,7 @@ fn in_order(blocks: &[Block]) -> impl Iterator<Item = Statement> + '_ {
 
 /// The local Markov property, with each pair that is not joined stated once. For a positive
 /// distribution this implies the global property.
-pub fn of_graph(graph: &Graph) -> impl Iterator<Item = Statement> + '_ {
+fn of_graph(graph: &Graph) -> impl Iterator<Item = Statement> + '_ {
     let mut earlier = VarSet::new();
     search_order(graph).into_iter().filter_map(move |variable| {
         let given = graph.neighbours(variable).to_vec();
@@ -64,7 +68,7 @@ pub fn of_graph(graph: &Graph) -> impl Iterator<Item = Statement> + '_ {
 }
 
 /// Lists statements, whose total length can grow as the square of the number of variables.
-pub fn list(statements: impl Iterator<Item = Statement>) -> Result<Vec<Statement>> {
+fn list(statements: impl Iterator<Item = Statement>) -> Result<Vec<Statement>> {
     let mut names = 0;
     let admit = |statement: Statement| {
         let before = names;

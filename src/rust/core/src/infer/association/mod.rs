@@ -1,6 +1,5 @@
 //! The association of two variables, stratum by stratum.
 
-pub mod correlation;
 mod hypergeometric;
 pub mod monte_carlo;
 pub mod odds;

@@ -5,8 +5,8 @@ use super::statistics::Discrepancy;
 use super::strata::Stratum;
 use crate::limits::{REPLICATES, SIMULATED_CASES};
 use crate::random::{Seed, Stream};
-use crate::runtime::pieces;
-use crate::{memory, Error, Result, Runtime};
+use crate::runtime::chunks;
+use crate::{memory, Cause, Error, Result, Runtime};
 use rand::seq::SliceRandom;
 
 /// Replicates that share a stream of random numbers.
@@ -22,6 +22,9 @@ pub fn p_values(
     seed: Seed,
     runtime: &Runtime,
 ) -> Result<[f64; 2]> {
+    if strata.iter().flat_map(|stratum| &stratum.cells).any(|cell| cell.2.fract() != 0.0) {
+        return Err(Cause::FractionalCounts.of([]));
+    }
     REPLICATES.check(replicates as f64, &[])?;
     let strata: Vec<&Stratum> = strata.iter().filter(|stratum| stratum.df() > 0.0).collect();
     let mut observed = Discrepancy::default();
@@ -49,14 +52,9 @@ pub fn p_values(
         Ok::<_, Error>([extreme(|sum| sum.deviance), extreme(|sum| sum.pearson)])
     };
     let work = 50.0 * replicates as f64 * strata.iter().map(|s| s.cells.len() as f64).sum::<f64>();
-    let counts = runtime.map(pieces(0..replicates, BATCH).enumerate(), work, batch)?;
+    let counts = runtime.map(chunks(0..replicates, BATCH).enumerate(), work, batch)?;
     let share = |i: usize| 1 + counts.iter().map(|count| count[i]).sum::<usize>();
     Ok([0, 1].map(|i| share(i) as f64 / (replicates + 1) as f64))
-}
-
-/// Whether every count is a whole number, as a simulation needs.
-pub fn are_whole(strata: &[Stratum]) -> bool {
-    strata.iter().flat_map(|stratum| &stratum.cells).all(|cell| cell.2.fract() == 0.0)
 }
 
 fn is_sparse(stratum: &Stratum) -> bool {

@@ -1,0 +1,84 @@
+# Making a categorical fit, and making it again under another model.
+
+fit_categorical_graph <- function(model, data, call, allowed = NULL) {
+  class <- encode_model(model)
+  fields <- rust(wrap__table_fit_hierarchical, class, data, allowed, variables = data$variables)
+  fields$structural_zeros <- allowed
+  new_categorical_fit(c(list(model = model), fields), "closedform_graph", data, call)
+}
+
+fit_categorical_lattice <- function(lattice, data, call) {
+  blocks <- if (!is.null(lattice)) encode_lattice(lattice, data$variables)
+  fields <- rust(wrap__table_fit_lattice, blocks, data, variables = data$variables)
+  fields$lattice <- new_lattice(fields$factors, data$variables)
+  new_categorical_fit(fields, "closedform_lattice", data, call)
+}
+
+new_categorical_fit <- function(fields, class, data, call) {
+  if (!fields$converged) {
+    warn(
+      "not_converged", "The fit has not converged after ", count_of(fields$iterations, "iteration"),
+      ", so its estimates and degrees of freedom are approximate. The data may be too sparse for ",
+      "the model: use smaller generators, or merge rare levels."
+    )
+  }
+  if (!is.null(fields$diagnostic)) {
+    warn_diagnostic(fields$diagnostic$kind, data$variables[fields$diagnostic$variables])
+  }
+  fields$levels <- data$levels
+  fields$blocks <- table_blocks(fields, data$levels)
+  new_fit(fields, c("closedform_categorical", class), data, call)
+}
+
+table_blocks <- function(found, levels) {
+  label_blocks(found, names(levels), function(cells, own, parents) {
+    list(probabilities = new_table(cells, levels[c(own, parents)]))
+  })
+}
+
+warn_diagnostic <- function(kind, variables) {
+  cause <- switch(kind,
+    not_identified = c(
+      "The data do not determine the joint distribution of ", format_names(variables),
+      ", as too few rows observe them together. The fit is one of many that are as likely."
+    ),
+    multiple_maxima = c(
+      "The likelihood has more than one maximum, and they differ in the distribution of ",
+      format_names(variables), ". The fit is the highest that was found."
+    )
+  )
+  remedy <- " Assume more independence, or merge rare levels."
+  warn(kind, paste(cause, collapse = ""), remedy, variables = variables)
+}
+
+# Whether the fit is a product of its generators' observed margins.
+has_margin_formula <- function(fit) {
+  is_graph(fit) && is.null(fit[["structural_zeros"]]) && fit$incomplete == 0 &&
+    is_decomposable(fit$model)
+}
+
+#' @export
+refit.closedform_categorical <- function(fit, model) { # nolint: object_name_linter.
+  model <- as_model(model, fit$variables)
+  require_margins(fit$data, model$generators)
+  data <- keep_variables(fit$data, model$variables)
+  fit_categorical_graph(model, data, fit$call, keep_allowed(fit, model$variables))
+}
+
+#' @export
+unrestricted_comparison.closedform_categorical <- function(fit) { # nolint
+  if (is_sparse(fit, fit$df_residual)) {
+    abort(
+      "too_large", "The test would have ", format_count(fit$df_residual), " df from ",
+      count_of(fit$nobs, "case"), ": ", sparse_fault, " Use fewer variables."
+    )
+  }
+  statistic <- if (fit$df_residual > 0) deviance(fit) else 0
+  if (is.na(statistic)) {
+    abort(
+      "too_large", "The unrestricted model has too many cells (", format_count(fit$cells),
+      ") to be fitted to incomplete rows, so the lattice cannot be tested. Use fewer variables."
+    )
+  }
+  list(statistic = statistic, df = fit$df_residual)
+}

@@ -1,0 +1,163 @@
+# Fits of normal data. Covariates are the first variables of the data and of `joint`, the
+# distribution from which every method works; `mean`, `cov` and `blocks` are its public face.
+
+# `variables` are the responses, or NULL for all that are not covariates.
+gaussian_data <- function(source, variables, covariates) {
+  if (!is.null(covariates) && (!inherits(covariates, "formula") || length(covariates) != 2L)) {
+    bad_input("`covariates` must be a one-sided formula, such as `~ arm + age`.")
+  }
+  used <- if (!is.null(covariates)) {
+    covariates <- portable_formula(covariates, source)
+    formula_columns(covariates)
+  }
+  match_names(used, source$variables)
+  responses <- variables %||% source$variables[!source$variables %in% used]
+  if (!length(used)) {
+    return(numeric_data(source, responses, as.character(variables)))
+  }
+  covariate_data(source, responses, as.character(variables), covariates)
+}
+
+covariate_count <- function(data) length(data[["design"]]$names)
+
+# `structure` is an `lci_lattice`, "generated" or "unrestricted".
+fit_gaussian_lattice <- function(data, structure, ridge = 0, start = NULL, call = NULL) {
+  found <- solve_gaussian(data, structure, ridge, start)
+  given <- seq_len(covariate_count(data))
+  factors <- found$factors
+  if (length(given)) {
+    factors <- lapply(factors, function(sets) lapply(sets[-1L], setdiff, given))
+  }
+  found$lattice <- new_lattice(factors, data$variables)
+  found$lattice$variables <- data$variables[without(seq_along(data$variables), given)]
+  found$unrestricted <- identical(structure, "unrestricted")
+  new_gaussian_fit(found, "closedform_lattice", data, call)
+}
+
+fit_gaussian_graph <- function(model, data, call) {
+  found <- solve_gaussian(data, model)
+  new_gaussian_fit(c(list(model = model), found), "closedform_graph", data, call)
+}
+
+# A normal model has no interactions beyond pairs, so it is the model of its graph.
+graphical_closure <- function(model) {
+  if (is_graphical(model)) {
+    return(model)
+  }
+  new_model_graph(model$variables, ask_sets(wrap__class_cliques, model))
+}
+
+#' @export
+refit.closedform_gaussian <- function(fit, model) { # nolint: object_name_linter.
+  fit_gaussian_graph(graphical_closure(model), keep_variables(fit$data, model$variables), fit$call)
+}
+
+solve_gaussian <- function(data, structure, ridge = 0, start = NULL, steps = NULL) {
+  given <- seq_len(covariate_count(data))
+  settings <- list(covariates = length(given), ridge = ridge)
+  if (inherits(structure, "model_graph")) {
+    settings$graph <- encode_model(structure)
+  } else if (inherits(structure, "lci_lattice")) {
+    structure <- encode_lattice(structure, data$variables)
+    if (length(given)) {
+      structure$blocks <- c(list(given), structure$blocks)
+      structure$parents <- c(list(integer()), lapply(structure$parents, c, given))
+    }
+  }
+  request <- c(settings, list(factors = structure, steps = steps))
+  found <- rust(wrap__gaussian_fit, data, request, start, variables = data$variables)
+  names(found$mean) <- data$variables
+  dimnames(found$cov) <- list(data$variables, data$variables)
+  found$joint <- c(found[c("mean", "cov", "factors")], settings)
+  found
+}
+
+warn_of_maximum <- function(found, variables) {
+  if (!found$converged) {
+    warn(
+      "not_converged", "The fit had not converged after ", count_of(found$iterations, "iteration"),
+      ". The data say very little about some covariances: set `ridge` in `mvn_mle()`, or use ",
+      "fewer variables."
+    )
+  }
+  maxima <- c(found$loglik, found$diagnostic$other_maxima)
+  if (length(maxima) > 1L) {
+    warn(
+      "multiple_maxima", "The likelihood has ", length(maxima), " maxima or more, with ",
+      "log-likelihoods ", join_words(format_number(maxima, 4L)),
+      ". This fit is the first. Too few rows observe ", format_names(variables), " together to ",
+      "settle their correlations: set `ridge` in `mvn_mle()`, or assume more with `lci_fit()`.",
+      variables = variables
+    )
+  }
+}
+
+warn_unidentified <- function(fit, consequence) {
+  pairs <- fit[["unidentified"]]
+  if (length(pairs)) {
+    variables <- fit$data$variables
+    warn(
+      "not_identified", format_names(variables[pairs[1L, ]]), " are never observed together",
+      if (nrow(pairs) > 1L) paste0(", nor are ", count_of(nrow(pairs) - 1L, "other pair")), ". ",
+      consequence, " `lci_fit()` settles it by assuming an independence.",
+      variables = variables[unique(c(t(pairs)))]
+    )
+  }
+}
+
+new_gaussian_fit <- function(found, class, data, call) {
+  warn_of_maximum(found, data$variables)
+  found$blocks <- label_regressions(found, data$variables)
+  given <- seq_len(covariate_count(data))
+  if (length(given)) {
+    own <- seq_along(data$variables)[-given]
+    block <- regression_blocks(found$joint, own, given, found$nobs)[[1L]]
+    found[c("variables", "mean", "cov", "coefficients", "blocks")] <- list(
+      block$variables, found$mean[own], block$cov,
+      rbind(`(Intercept)` = block$intercept, t(block$coefficients)), found$blocks[-1L]
+    )
+  }
+  pairs <- found$unidentified
+  if (length(pairs)) {
+    found$cov[rbind(pairs, pairs[, 2:1]) - length(given)] <- NA
+  }
+  found$factors <- NULL
+  fit <- new_fit(found, c("closedform_gaussian", class), data, call)
+  warn_unidentified(fit, "Their covariance is not identified, and is NA.")
+  fit
+}
+
+label_regressions <- function(found, variables) {
+  label_blocks(found, variables, function(regression, own, parents) {
+    own <- variables[own]
+    slopes <- t(regression$coefficients[-1L, , drop = FALSE])
+    list(
+      intercept = `names<-`(regression$coefficients[1L, ], own),
+      coefficients = `dimnames<-`(slopes, list(own, variables[parents])),
+      cov = `dimnames<-`(regression$cov, list(own, own))
+    )
+  })
+}
+
+# A list of one block: the regression of some variables on others under `joint`, from `n` cases.
+regression_blocks <- function(joint, own, parents, n) {
+  variables <- names(joint$mean)
+  block <- list(variables = own, parents = parents)
+  estimate <- rust(wrap__gaussian_regression, joint, block, variables = variables)
+  found <- list(estimates = list(estimate), factors = lapply(block, list), block_cases = n)
+  label_regressions(found, variables)
+}
+
+#' @export
+unrestricted_comparison.closedform_gaussian <- function(fit) { # nolint
+  df <- df.residual(fit)
+  if (df == 0) {
+    return(list(statistic = 0, df = 0))
+  }
+  # A test runs unasked, and data that need more steps say too little for it to be valid.
+  unrestricted <- solve_gaussian(fit$data, "unrestricted", start = fit$joint, steps = 1000)
+  if (!unrestricted$converged) {
+    abort("no_mle", "EM for the unrestricted model did not converge. Try `ridge` in `mvn_mle()`.")
+  }
+  list(statistic = max(0, 2 * (unrestricted$loglik - fit$loglik)), df = df)
+}

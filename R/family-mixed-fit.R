@@ -1,0 +1,146 @@
+#' Methods for fits of mixed data
+#'
+#' In a homogeneous conditional Gaussian model, the continuous variables are normal within each
+#' cell of the discrete ones, with one covariance matrix for all cells. The fit's `blocks` has one
+#' element for each variable, with its `parents`. A discrete one has its `probabilities` given
+#' them. A continuous one has `intercepts` for the cells of its discrete parents, `slopes` on the
+#' others, and a residual `variance`: an analysis of covariance.
+#'
+#' @param x,object A fit of mixed data.
+#' @param digits The number of significant digits to print.
+#' @param ... Not used.
+#' @return `deviance()` is the likelihood ratio against the saturated homogeneous model. `fitted()`
+#'   gives the mean of each continuous variable in each row's cell.
+#' @references Frydenberg, M. and Lauritzen, S. L. (1989). Decomposition of maximum likelihood in
+#'   mixed graphical interaction models. *Biometrika*, 76, 539--555.
+#' @seealso [coef()][coef.closedform_fit], [predict()][predict.closedform_fit], [closedform_fit],
+#'   [closedform_anova] and [closedform_tidiers].
+#' @name closedform_mixed
+#' @examples
+#' model <- ~ Species * Petal.Length * Petal.Width + Species * Petal.Length * Sepal.Length
+#' summary(decomposable_mle(model, iris, family = "mixed"))
+NULL
+
+fit_mixed <- function(model, data, call) {
+  fields <- rust(wrap__mixed_fit, encode_model(model), data, variables = data$variables)
+  discrete <- lengths(data$levels, FALSE) > 0L
+  fields$blocks <- label_blocks(fields, data$variables, function(estimate, own, parents) {
+    scope <- data$levels[discrete & tabulate(c(own, parents), length(discrete)) > 0L]
+    if (length(scope)) {
+      estimate[[1L]] <- array(estimate[[1L]], lengths(scope, FALSE), scope)
+    }
+    if (!discrete[own]) {
+      names(estimate$slopes) <- data$variables[parents[!discrete[parents]]]
+    }
+    estimate
+  })
+  names(fields$blocks) <- data$variables[unlist(fields$factors$blocks)]
+  fields <- c(list(model = model, levels = data$levels[discrete]), fields)
+  new_fit(fields, c("closedform_mixed", "closedform_graph"), data, call)
+}
+
+#' @export
+refit.closedform_mixed <- function(fit, model) { # nolint: object_name_linter.
+  fit_mixed(model, keep_variables(fit$data, model$variables), fit$call)
+}
+
+#' @export
+parameters.closedform_mixed <- function(fit, type) { # nolint: object_name_linter.
+  parts <- lapply(unname(fit$blocks), block_parameters)
+  field <- function(name) unlist(lapply(parts, `[[`, name), use.names = FALSE)
+  new_parameters(field("term"), field("estimate"), field("scale"))
+}
+
+block_parameters <- function(block) {
+  own <- block$variables
+  table <- block[["probabilities"]]
+  if (is.null(table)) {
+    cells <- if (is.array(block$intercepts)) format_cells(dimnames(block$intercepts)) else "1"
+    return(list(
+      term = paste0(own, "~", c(cells, names(block$slopes), paste0("~", own))),
+      estimate = c(block$intercepts, block$slopes, block$variance),
+      scale = rep(c("identity", "log"), c(length(cells) + length(block$slopes), 1L))
+    ))
+  }
+  levels <- dimnames(table)
+  given <- if (length(block$parents)) paste0("|", format_cells(levels, block$parents)) else ""
+  list(
+    term = paste0("P(", format_cells(levels, own), given, ")"), scale = rep("logit", length(table)),
+    estimate = replace(c(table), ave(c(table), given, FUN = sum) == 0, NA)
+  )
+}
+
+#' @export
+covariance.closedform_mixed <- function(fit, parameters, full) { # nolint: object_name_linter.
+  rust(wrap__mixed_covariance, encode_model(fit$model), fit$data, full, variables = fit$variables)
+}
+
+#' @export
+unrestricted_comparison.closedform_mixed <- function(fit) { # nolint
+  saturated <- refit(check_fit(fit), new_model_graph(fit$variables, list(fit$variables)))
+  list(
+    statistic = max(0, 2 * (saturated$loglik - fit$loglik)), df = max(0, saturated$rank - fit$rank)
+  )
+}
+
+#' @rdname closedform_mixed
+#' @export
+deviance.closedform_mixed <- function(object, ...) unrestricted_comparison(object)$statistic
+
+#' @rdname closedform_mixed
+#' @export
+df.residual.closedform_mixed <- function(object, ...) unrestricted_comparison(object)$df
+
+#' @rdname closedform_mixed
+#' @export
+formula.closedform_mixed <- function(x, ...) formula(x$model)
+
+#' @rdname closedform_mixed
+#' @export
+fitted.closedform_mixed <- function(object, ...) {
+  continuous <- without(check_fit(object)$variables, names(object$levels))
+  cases <- mixed_columns(object, given_rows(object, NULL))
+  # The rows of one cell share their means, so the first of them stands for all.
+  first <- rep(1L, length(cases$columns[[1L]]))
+  for (name in names(object$levels)) {
+    keys <- first + length(first) * as.double(level_codes(cases, name))
+    keys[is.na(keys)] <- first[is.na(keys)]
+    first <- match(keys, keys)
+  }
+  leaders <- unique(first)
+  cases$columns <- hide(lapply(cases$columns, .subset, leaders), continuous)
+  means <- lapply(continuous, function(name) mixed_answers(object, cases, name)[, 2L])
+  means <- matrix(as.double(unlist(means)), length(leaders), dimnames = list(NULL, continuous))
+  means[match(first, leaders), , drop = FALSE]
+}
+
+#' @rdname closedform_mixed
+#' @export
+print.closedform_mixed <- function(x, ...) {
+  discrete <- length(check_fit(x)$levels)
+  cat_text(
+    "Decomposable model of ", format_count(discrete), " discrete and ",
+    count_of(length(x$variables) - discrete, "continuous variable")
+  )
+  cat_cases(x)
+  cat_field("Model:   ", format_generators(x$model), separator = "")
+  cat_field("Factors: ", format_factors(new_lattice(x$factors, x$variables), 10L))
+  cat("\n")
+  cat_saturated_test(x)
+  cat_criteria(x)
+  invisible(x)
+}
+
+#' @export
+summary_parts.closedform_mixed <- function(fit) { # nolint: object_name_linter.
+  list(coefficients = coefficient_matrix(inference_table(fit), c("estimate", "std.error")))
+}
+
+#' @rdname closedform_mixed
+#' @export
+print.summary.closedform_mixed <- function(x, digits = 4, ...) {
+  print(x$fit)
+  cat("\n")
+  print_corner(x$coefficients, digits, most = 40L, where = "$coefficients")
+  invisible(x)
+}

@@ -1,0 +1,151 @@
+#' Predict and simulate from a fit
+#'
+#' Predictions are exact. Each uses whatever its row observes, and sums or integrates over the rest:
+#' for categorical data on the junction tree, without underflow however many variables there are,
+#' and for mixed data cell by cell. They take the estimates as known; [impute_missing()] carries
+#' their uncertainty too. For a regression, see [mvn_lm_methods].
+#'
+#' @param object,x A fit.
+#' @param newdata A data frame, by default the fit's own rows or the cells of its table. It needs
+#'   the covariates, if there are any. Any other variable that it lacks is missing in every row, and
+#'   other columns are ignored.
+#' @param response The variable to predict, whose own column is not used as evidence. By default,
+#'   the one that `newdata` lacks. For normal data it may be several, and by default every missing
+#'   value is predicted.
+#' @param type For a discrete response, `"prob"` (the default) for the probability of each level, or
+#'   `"class"` for the likeliest. For a continuous one, `"mean"`. `"logdensity"` is the log density
+#'   of what each row observes or, with a `response`, of that given the rest.
+#' @param se.fit Whether to add the conditional standard deviations of a continuous response.
+#' @param nsim The number of cases to draw. They take the covariates of the rows of `newdata` in
+#'   turn.
+#' @param seed `NULL`, or a seed for this call alone, as in [simulate()].
+#' @param ... Not used.
+#' @return `predict()` gives a matrix, a factor or a vector, with the rows of `newdata` in order.
+#'   Several normal means come as a data frame. With `se.fit`, it is a list of `fit` and `se.fit`.
+#'   A row whose evidence has probability zero under the fit gets `NA`, with a warning; its log
+#'   density is `-Inf`. `simulate()` gives a data frame of `nsim` cases.
+#'
+#'   `augment()` gives the rows with their `.logdensity`, and:
+#'   * for categorical data `.fitted`, the expected number of cases that agree with the row; for a
+#'     table, the deviance residual `.resid` and the adjusted one, `.std.resid`; and for a
+#'     `response` its likeliest level, `.class`, with its `.probability`;
+#'   * for normal data, `.fitted_x` and `.se_x` for each incomplete variable `x`;
+#'   * for mixed data, the prediction of a `response` as `.fitted`.
+#' @references Lauritzen, S. L. and Spiegelhalter, D. J. (1988). Local computations with
+#'   probabilities on graphical structures and their application to expert systems. *Journal of the
+#'   Royal Statistical Society B*, 50, 157--224.
+#' @seealso [probability()]
+#' @aliases categorical_predictions predict.closedform_gaussian predict.closedform_mixed
+#' @examples
+#' fit <- decomposable_mle(~ Class * Survived + Sex * Survived + Age * Survived, Titanic)
+#' predict(fit, data.frame(Class = c("1st", NA), Sex = c("Female", "Male")), "Survived")
+#' simulate(fit, 5, seed = 1)
+#'
+#' predict(mvn_mle(airquality[1:4]), airquality[4:6, ], se.fit = TRUE)
+#'
+#' fit <- decomposable_search(iris, family = "mixed")
+#' predict(fit, data.frame(Petal.Length = c(1.5, 4.9)), "Species", type = "class")
+#' @export
+predict.closedform_fit <- function(object, newdata = NULL, response = NULL, type = NULL,
+                                   se.fit = FALSE, ...) {
+  fit <- check_fit(object)
+  check_flag(se.fit)
+  check_no_data(...)
+  check_quoted(response)
+  discrete <- length(fit[["levels"]])
+  types <- c(if (discrete) c("prob", "class"), if (discrete < length(fit$variables)) "mean")
+  type <- if (!is.null(type)) match_choice(type, c(types, "logdensity"))
+  rows <- given_rows(fit, newdata)
+  match_names(response, fit$variables, "the model")
+  warn_unidentified(fit, "Predictions across them are arbitrary.")
+  if (!identical(type, "logdensity")) {
+    return(conditional_prediction(fit, rows, response, type, se.fit))
+  }
+  whole <- log_densities(fit, rows, NULL)
+  hidden <- response %||% if (covariate_count(fit$data)) fit$variables
+  if (!length(hidden)) {
+    return(whole)
+  }
+  given <- log_densities(fit, rows, hidden)
+  warn_impossible(given == -Inf)
+  replace(whole - given, given == -Inf, NA)
+}
+
+#' @rdname predict.closedform_fit
+#' @export
+simulate.closedform_fit <- function(object, nsim = 1, seed = NULL, newdata = NULL, ...) {
+  fit <- check_fit(object)
+  check_simulation(nsim, length(fit$data$variables))
+  warn_unidentified(fit, "Their simulated covariance is arbitrary.")
+  draw_cases(fit, nsim, seed, newdata)
+}
+
+#' @rdname predict.closedform_fit
+#' @export
+augment.closedform_fit <- function(x, newdata = NULL, response = NULL, ...) {
+  fit <- check_fit(x)
+  augment_rows(fit, given_rows(fit, newdata), response)
+}
+
+# What each family supplies. `rows` is a data frame, or NULL for the fit's own.
+conditional_prediction <- function(fit, rows, response, type, se.fit) {
+  UseMethod("conditional_prediction")
+}
+log_densities <- function(fit, rows, hidden) UseMethod("log_densities")
+draw_cases <- function(fit, nsim, seed, newdata) UseMethod("draw_cases")
+augment_rows <- function(fit, rows, response) UseMethod("augment_rows")
+
+given_rows <- function(fit, newdata) {
+  if (is.null(newdata)) require_own_rows(fit, "predict") else as_rows(newdata)
+}
+
+# The one variable to predict.
+single_response <- function(fit, rows, response) {
+  response <- response %||% setdiff(fit$variables, names(rows) %||% fit$variables)
+  if (!is_string(response)) {
+    bad_input(
+      "`response` must name the one variable to predict: ", format_names(fit$variables, "or"),
+      ". For the probability of whole rows, use `type = \"logdensity\"`."
+    )
+  }
+  response
+}
+
+likeliest <- function(probabilities) {
+  new_factor(max.col(probabilities, "first"), colnames(probabilities))
+}
+
+warn_impossible <- function(is_impossible) {
+  rows <- which(is_impossible)
+  if (length(rows)) {
+    warn(
+      "not_identified", "The prediction is NA for ", count_of(length(rows), "row"), " (",
+      format_members(rows, 6L), ") whose evidence has probability zero under the fit. Use a ",
+      "model with smaller generators, or merge rare levels."
+    )
+  }
+}
+
+# `size` is the number of values in each of the `nsim` draws.
+check_simulation <- function(nsim, size, least = 0) {
+  check_count(nsim, least)
+  values <- as.double(nsim) * size
+  check_limit(values, most_values, "The simulation is too large", "values", "Lower `nsim`.")
+}
+
+# As the methods of `simulate()` do, a `seed` leaves the user's own stream as it was.
+with_seed <- function(seed, value) {
+  if (is.null(seed)) {
+    return(value)
+  }
+  if (!is_number(seed)) {
+    bad_input("`seed` must be NULL or a number.")
+  }
+  if (!exists(".Random.seed", globalenv())) {
+    runif(1L)
+  }
+  saved <- get(".Random.seed", globalenv())
+  on.exit(list2env(list(.Random.seed = saved), globalenv()))
+  set.seed(seed)
+  value
+}

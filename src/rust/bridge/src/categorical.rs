@@ -1,0 +1,210 @@
+//! Fits of categorical data, and tables, predictions and draws from them.
+
+use crate::data::{levels, tables};
+use crate::from_r::{Arg, FromR};
+use crate::to_r::{self, each, named, Fields, ToR};
+use closedform_core::data::{Cases, Counts, Factor, Table};
+use closedform_core::error::require;
+use closedform_core::family::categorical::{
+    edges, fit_decomposable, fit_hierarchical, fit_lattice, full_table, residuals,
+    BayesianBootstrap, CategoricalFit, Effort, TableSampler,
+};
+use closedform_core::infer::{impute::impute, simulate::simulate};
+use closedform_core::limits::RESULT_VALUES;
+use closedform_core::network::{density, predict, query, Network};
+use closedform_core::random::Seed;
+use closedform_core::structure::{ChordalGraph, GeneratingClass, Lattice, Structure};
+use closedform_core::{memory, Block, Result, Runtime};
+use extendr_api::prelude::*;
+
+/// A fit that R holds.
+pub struct Stored<'a> {
+    pub fit: Arg<'a>,
+    pub levels: Vec<usize>,
+    pub blocks: Vec<Block>,
+    pub conditionals: Vec<Table>,
+}
+
+/// R lays out a block's table with its own variables first.
+fn table_order(block: &Block) -> Vec<usize> {
+    [&block.variables[..], &block.parents].concat()
+}
+
+impl<'a> FromR<'a> for Stored<'a> {
+    fn from_r(fit: &Arg<'a>) -> Result<Self> {
+        let (levels, parts) = (levels(fit)?, fit.field::<Vec<Arg>>("blocks")?);
+        let blocks = fit.get("factors")?.blocks(levels.len())?;
+        require(parts.len() == blocks.len(), "blocks and tables differ in number")?;
+        let table = |(block, part): (&Block, &Arg)| {
+            let cells: &[f64] = part.field("probabilities")?;
+            let is_sound = cells.iter().all(|p| (0.0..1.000001).contains(p));
+            require(is_sound, "a probability is not between 0 and 1")?;
+            Table::from_arranged(&table_order(block), &levels, cells)
+        };
+        let conditionals = blocks.iter().zip(&parts).map(table).collect::<Result<_>>()?;
+        Ok(Self { fit: fit.clone(), levels, blocks, conditionals })
+    }
+}
+
+impl Stored<'_> {
+    pub fn network(self, runtime: &Runtime) -> Result<Network> {
+        Network::new(&self.blocks, self.conditionals, &self.levels, runtime)
+    }
+
+    /// The network, for `rows` that must be coded by its levels.
+    fn network_for(self, rows: &Cases<Factor>, runtime: &Runtime) -> Result<Network> {
+        let levels = rows.columns.iter().map(|column| &column.levels);
+        require(levels.eq(&self.levels), "the rows do not match the fit")?;
+        self.network(runtime)
+    }
+
+    fn fitted(&self, runtime: &Runtime) -> Result<Table> {
+        full_table::fitted_table(&self.conditionals, &self.levels, self.fit.field("nobs")?, runtime)
+    }
+}
+
+/// The tables that are 0 at a fit's structural zeros.
+pub fn allowed(fit: &Arg) -> Result<Vec<Table>> {
+    tables(&fit.get("structural_zeros")?, &levels(fit)?)
+}
+
+fn fields(CategoricalFit { fit, rank, residual_df, cells }: CategoricalFit) -> Result<Fields> {
+    let arranged =
+        |(block, table): (&Block, &Table)| Ok(table.arranged(&table_order(block))?.to_r());
+    let tables: Vec<Robj> =
+        fit.blocks.iter().zip(&fit.estimates).map(arranged).collect::<Result<_>>()?;
+    Ok(to_r::fit(&fit, tables.to_r())
+        .and(named! { rank: rank, df_residual: residual_df, cells: cells }))
+}
+
+pub fn table_fit_decomposable(
+    class: GeneratingClass,
+    counts: Counts,
+    runtime: &Runtime,
+) -> Result<Fields> {
+    fields(fit_decomposable(&class.decompose(runtime)?, &counts, Effort::Thorough, runtime)?)
+}
+
+pub fn table_fit_hierarchical(
+    class: GeneratingClass,
+    counts: Counts,
+    allowed: Arg,
+    runtime: &Runtime,
+) -> Result<Fields> {
+    let allowed = tables(&allowed, &counts.levels())?;
+    fields(fit_hierarchical(&class, &allowed, &counts, Effort::Thorough, runtime)?)
+}
+
+pub fn table_fit_lattice(
+    lattice: Option<Lattice>,
+    counts: Counts,
+    runtime: &Runtime,
+) -> Result<Fields> {
+    fields(fit_lattice(lattice.as_ref(), &counts, Effort::Thorough, runtime)?)
+}
+
+pub fn table_fitted(fit: Stored, runtime: &Runtime) -> Result<Vec<f64>> {
+    Ok(fit.fitted(runtime)?.cells)
+}
+
+/// The residuals of a `kind`: "response", "pearson" or "deviance".
+pub fn table_residuals(
+    fit: Stored,
+    counts: Counts,
+    kind: Arg,
+    runtime: &Runtime,
+) -> Result<Vec<f64>> {
+    let residual = match kind.object().as_str() {
+        Some("response") => residuals::response,
+        Some("deviance") => residuals::deviance,
+        _ => residuals::pearson,
+    };
+    Ok(residuals::of_table(&counts, fit.fitted(runtime)?, residual, runtime)?.cells)
+}
+
+pub fn table_saturated(fit: Arg, runtime: &Runtime) -> Result<f64> {
+    let found = full_table::saturated_log_likelihood(&fit.field("data")?, &allowed(&fit)?, runtime);
+    Ok(found?.unwrap_or(f64::NAN))
+}
+
+pub fn table_probability(
+    fit: Stored,
+    wanted: Arg,
+    evidence: Arg,
+    runtime: &Runtime,
+) -> Result<Vec<f64>> {
+    let (order, evidence) = (wanted.indices(fit.levels.len())?, tables(&evidence, &fit.levels)?);
+    let wanted = wanted.set(fit.levels.len())?;
+    query::probability(&fit.network(runtime)?, &wanted, &evidence, runtime)?.arranged(&order)
+}
+
+pub fn table_log_densities(
+    fit: Stored,
+    rows: Cases<Factor>,
+    runtime: &Runtime,
+) -> Result<Vec<f64>> {
+    density::log_densities(&fit.network_for(&rows, runtime)?, &rows, runtime)
+}
+
+/// The probabilities of the response's levels, column by column, or the `likeliest` level. The
+/// result is filled where it lies, as a copy would take as long as the prediction.
+pub fn table_predict(
+    fit: Stored,
+    rows: Cases<Factor>,
+    response: Arg,
+    likeliest: bool,
+    runtime: &Runtime,
+) -> Result<Robj> {
+    let (network, response) =
+        (fit.network_for(&rows, runtime)?, response.indices(rows.columns.len())?[0]);
+    if likeliest {
+        memory::afford::<i32>(rows.rows)?;
+        let mut codes: Robj = Integers::new(rows.rows).into();
+        let out = (codes.as_integer_slice_mut().unwrap_or_default(), i32::MIN);
+        return predict::likeliest_levels(&network, &rows, response, out, runtime).map(|()| codes);
+    }
+    let values = rows.rows * network.tree.levels[response];
+    RESULT_VALUES.check(values as f64, &[])?;
+    memory::afford::<f64>(values)?;
+    let mut matrix: Robj = Doubles::new(values).into();
+    let out = (matrix.as_real_slice_mut().unwrap_or_default(), f64::na());
+    predict::response_probabilities(&network, &rows, response, out, runtime).map(|()| matrix)
+}
+
+pub fn table_simulate(
+    fit: Stored,
+    rows: usize,
+    seed: Seed,
+    runtime: &Runtime,
+) -> Result<Vec<Vec<i32>>> {
+    simulate(&TableSampler::new(&fit.blocks, &fit.conditionals)?, &[], rows, seed, runtime)
+}
+
+/// `request` holds the `rows` of `cases` to complete, the `copies` and the `seed`.
+pub fn table_impute(
+    fit: Arg,
+    structure: Structure,
+    cases: Cases<Factor>,
+    request: Arg,
+    runtime: &Runtime,
+) -> Result<Vec<Vec<i32>>> {
+    let rows = request.get("rows")?.indices(cases.rows)?;
+    let posterior = BayesianBootstrap { structure, allowed: allowed(&fit)?, cases, rows };
+    impute(&posterior, request.field("copies")?, request.field("seed")?, runtime)
+}
+
+/// Each pair's statistic, degrees of freedom and parameters in turn, or three NAs.
+pub fn table_edge_tests(
+    class: GeneratingClass,
+    counts: Counts,
+    pairs: Arg,
+    complete: bool,
+    runtime: &Runtime,
+) -> Result<Robj> {
+    let graph = ChordalGraph::new(&vec![false; class.size], &class.generators);
+    let tests = edges::edge_tests(&graph, &counts, &pairs.sets(class.size)?, complete, runtime)?;
+    let values = |test: Option<edges::EdgeTest>| {
+        test.map_or([f64::NAN; 3], |t| [t.statistic, t.df, t.parameters])
+    };
+    Ok(each(tests.into_iter().flat_map(values), |value| value))
+}

@@ -1,0 +1,93 @@
+//! Normal data under any list of blocks: in closed form if each row observes whole scopes of
+//! blocks, and otherwise by EM.
+
+use super::em::GaussianEm;
+use super::identification::{flat_directions, Unidentified};
+use super::incomplete_rows::IncompleteRows;
+use super::{LeastSquares, Model, Normal, Regression};
+use crate::data::Sample;
+use crate::fit::{fit_blocks, restarts, Diagnostic, Fit};
+use crate::linalg::Vector;
+use crate::{Result, Runtime};
+
+pub struct GaussianFit {
+    /// Its likelihood is given the covariates, and without the prior. Its dimension counts what
+    /// the data identify, and a block that they do not identify is NaN.
+    pub fit: Fit<Regression>,
+    pub normal: Normal,
+    /// The dimension of the unrestricted model.
+    pub unrestricted_dimension: f64,
+    pub unidentified: Unidentified,
+}
+
+/// The maximum likelihood estimate, or the posterior mode if the model has a ridge.
+///
+/// ```
+/// use closedform_core::data::{Cases, Numeric, Sample};
+/// use closedform_core::family::gaussian::{fit_gaussian, Model, Specification};
+/// let runtime = closedform_core::Runtime::detached(1);
+/// // The last y is missing, and the others lie about the line y = x.
+/// let (x, y) = ([0.0, 0.0, 2.0, 2.0, 6.0], [-1.0, 1.0, 1.0, 3.0, f64::NAN]);
+/// let cases = Cases::new(vec![Numeric::Real(&x), Numeric::Real(&y)], None).unwrap();
+/// let sample = Sample::of(cases, &runtime).unwrap();
+/// let model = Model::new(Specification::Unrestricted, 0, 0.0, &sample, &runtime).unwrap();
+/// let found = fit_gaussian(&model, &sample, None, &runtime).unwrap();
+/// assert!((found.normal.mean[1] - 2.0).abs() < 1e-12);
+/// ```
+pub fn fit_gaussian(
+    model: &Model,
+    sample: &Sample,
+    start: Option<&Normal>,
+    runtime: &Runtime,
+) -> Result<GaussianFit> {
+    let (blocks, patterns, given) = (&model.blocks, &sample.patterns, model.covariates);
+    patterns.require_observed()?;
+    let (moments, by_em) = match IncompleteRows::find(blocks, sample, runtime)? {
+        None => {
+            model.check_rows(|i, enough| patterns.rows_observing(&blocks[i].scope(), enough))?;
+            (sample.block_moments(blocks, runtime)?, None)
+        }
+        Some(rows) => {
+            model.check_rows(|number, _| rows.known[number].rows)?;
+            let em = GaussianEm::new(model, sample, &rows, start, runtime)?;
+            let maximum = restarts::maximize(&em, runtime)?;
+            (maximum.statistics, Some((maximum.log_likelihood, maximum.convergence)))
+        }
+    };
+    let (adjusted, selection) = model.adjust(&moments, runtime)?;
+    let mut fit: Fit<Regression> = fit_blocks(&model.family, blocks, &adjusted, runtime)?;
+    fit.convergence = selection.clone();
+    if let Some(found) = by_em {
+        (fit.log_likelihood, fit.convergence) = found;
+        fit.convergence.converged &= selection.converged;
+    } else if !model.family.prior.is_flat() {
+        fit.log_likelihood = model.estimate(&adjusted, runtime)?.log_likelihood(blocks, &moments);
+    }
+    if given > 0 {
+        let own = LeastSquares::of(&blocks[0], &moments[0], runtime)?.log_likelihood();
+        fit.log_likelihood -= own;
+        if let Some(Diagnostic::MultipleMaxima(_, others)) = &mut fit.convergence.diagnostic {
+            others.iter_mut().for_each(|other| *other -= own);
+        }
+    }
+    let mut normal = Normal::from_regressions(blocks, &fit.estimates, runtime)?;
+    normal.mean += Vector::from_column_slice(&sample.shift);
+    let observed_with = patterns.observed_with();
+    let flat = flat_directions(model, &normal, &observed_with, runtime)?.len();
+    // The model settles a pair that is never observed together, unless it leaves one free.
+    let unidentified = Unidentified::apart(if flat > 0 { &observed_with } else { &[] });
+    for (regression, block) in fit.estimates.iter_mut().zip(blocks) {
+        regression.shift(block, &sample.shift);
+        if unidentified.any_within(&block.scope()) {
+            regression.coefficients.fill(f64::NAN);
+            regression.covariance.fill(f64::NAN);
+        }
+    }
+    let of_covariates = given * (given + 3) / 2;
+    let together = observed_with.iter().map(|set| set.count_ones(..) - 1).sum::<usize>() / 2;
+    fit.dimension -= (of_covariates + model.pairs(false).count() + flat) as f64;
+    fit.cases = patterns.weight_where(|observed| observed > given);
+    fit.incomplete = patterns.weight_where(|seen| (given + 1..sample.size()).contains(&seen));
+    let unrestricted_dimension = (2 * sample.size() + together - of_covariates) as f64;
+    Ok(GaussianFit { fit, normal, unrestricted_dimension, unidentified })
+}

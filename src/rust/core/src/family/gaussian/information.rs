@@ -1,0 +1,270 @@
+//! Variances from the observed information, by the delta method.
+//!
+//! The parameters are the entries of the root U. Since M⁻¹ = U Uᵀ but for a constant, a term
+//! lᵀ dM r has the gradient −(M l)(Uᵀ M r)ᵀ − (M r)(Uᵀ M l)ᵀ. Gradients are whitened by the
+//! Cholesky factor of the information, and covariances are then their inner products.
+
+use super::e_step::expect;
+use super::identification::flat_directions;
+use super::incomplete_rows::{Closures, IncompleteRows};
+use super::least_squares::factor;
+use super::missing_information::{coupled_information, Coupled};
+use super::quantities::{Part, Quantities, Target, Term};
+use super::root::{Root, RootColumn};
+use super::{Model, Normal};
+use crate::data::moments::places;
+use crate::data::{Moments, Sample};
+use crate::infer::covariance::Covariance;
+use crate::limits::{GRADIENT_ENTRIES, MATRIX_ENTRIES};
+use crate::linalg::{products_of_panels, Cholesky, Matrix};
+use crate::runtime::chunks;
+use crate::{memory, Block, Cause, Result, Runtime};
+use std::f64::consts::FRAC_1_SQRT_2;
+
+const PANEL: usize = 256;
+
+/// The covariance of some targets' estimates.
+pub struct DeltaMethod {
+    information: Information,
+    quantities: Quantities,
+    /// The pairs whose concentration is 0, and whether the targets are all plain means.
+    absent: Vec<(usize, usize)>,
+    are_means: bool,
+}
+
+impl DeltaMethod {
+    /// From the observed information at `normal`, the estimate of `model`.
+    pub fn new(
+        model: &Model,
+        normal: &Normal,
+        sample: &Sample,
+        targets: &[Target],
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let quantities =
+            Quantities::of(targets, normal, &sample.shift, &Default::default(), runtime)?;
+        let are_means =
+            targets.iter().all(|t| t.part == Part::Coefficients && t.block.parents.is_empty());
+        let absent: Vec<(usize, usize)> = model.pairs(false).collect();
+        let mut information = Information::observed(model, normal, sample, runtime)?;
+        // With complete data, the means are orthogonal to all that a graph constrains.
+        if !are_means || !sample.patterns.incomplete_variables().is_empty() {
+            information.hold_at_zero(&absent, runtime)?;
+        }
+        Ok(Self { information, quantities, absent, are_means })
+    }
+
+    /// The variances that the same cases would have given, had they been complete.
+    pub fn complete_variances(
+        &self,
+        model: &Model,
+        normal: &Normal,
+        sample: &Sample,
+        runtime: &Runtime,
+    ) -> Result<Vec<f64>> {
+        let (mut moments, shift) =
+            (normal.block_moments(&model.blocks, &sample.shift), &sample.shift);
+        let cases = sample.patterns.cases() + model.family.prior.cases;
+        moments.iter_mut().for_each(|moments| moments.products *= cases);
+        let mut complete =
+            Information::new(&model.blocks, normal, shift, &moments, |_| false, runtime)?;
+        complete.hold_at_zero(if self.are_means { &[] } else { &self.absent }, runtime)?;
+        complete.variances(&self.quantities, runtime)
+    }
+}
+
+impl Covariance for DeltaMethod {
+    fn matrix(&self, runtime: &Runtime) -> Result<Matrix> {
+        let count = self.quantities.terms.len();
+        MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
+        memory::afford::<f64>(count * (3 * count + self.information.parameters()))?;
+        let panels =
+            self.information.panels(&self.quantities, |panel| panel.transpose(), runtime)?;
+        products_of_panels(&panels, runtime)
+    }
+
+    fn variances(&self, runtime: &Runtime) -> Result<Vec<f64>> {
+        self.information.variances(&self.quantities, runtime)
+    }
+}
+
+struct Information {
+    columns: Vec<RootColumn>,
+    /// The columns whose regression has nothing filled in. Each is independent of all others.
+    free: Vec<usize>,
+    /// The factor of the moments of each block that has a free column.
+    factors: Vec<Option<Cholesky>>,
+    coupled: Option<Coupled>,
+    /// The whitened gradients of the model's constraints, as orthonormal rows.
+    constraints: Option<Matrix>,
+}
+
+impl Information {
+    /// The observed information at the estimate `normal`.
+    fn observed(
+        model: &Model,
+        normal: &Normal,
+        sample: &Sample,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let (blocks, patterns) = (&model.blocks, &sample.patterns);
+        if Closures::new(blocks, patterns).are_trivial() {
+            let moments = sample.block_moments(blocks, runtime)?;
+            let moments = model.adjust(&moments, runtime)?.0;
+            return Self::new(blocks, normal, &sample.shift, &moments, |_| false, runtime);
+        }
+        let mut filled = vec![false; patterns.size + 1];
+        patterns.incomplete_variables().into_iter().for_each(|v| filled[v + 1] = true);
+        let root = Root::of(normal, blocks, &sample.shift, runtime)?;
+        let incomplete = IncompleteRows::to_all(blocks, sample, runtime)?;
+        let moments = expect(blocks, &incomplete, &root, runtime)?.0;
+        // Under a graph, the Hessian of the Lagrangian has the fitted moments in place of these.
+        let moments = model.adjust(&moments, runtime)?.0;
+        let is_coupled = |column: &RootColumn| column.places.iter().any(|&place| filled[place]);
+        let mut information =
+            Self::new(blocks, normal, &sample.shift, &moments, is_coupled, runtime)?;
+        let coupled: Vec<&RootColumn> =
+            information.columns.iter().filter(|column| is_coupled(column)).collect();
+        if !coupled.is_empty() {
+            let cases = |number: usize| model.cases(number, &moments);
+            let concentration = root.full_concentration(blocks);
+            let mut parts = coupled_information(
+                &coupled,
+                &moments,
+                cases,
+                &incomplete,
+                &concentration,
+                runtime,
+            )?;
+            let all = normal.moments(&(0..patterns.size).collect::<Vec<usize>>(), &sample.shift);
+            parts.pin(
+                &coupled,
+                &all,
+                &flat_directions(model, normal, &patterns.observed_with(), runtime)?,
+                moments[0].weight(),
+            );
+            information.coupled = Some(parts.factor(runtime)?);
+        }
+        Ok(information)
+    }
+
+    fn new(
+        blocks: &[Block],
+        normal: &Normal,
+        shift: &[f64],
+        moments: &[Moments],
+        is_coupled: impl Fn(&RootColumn) -> bool,
+        runtime: &Runtime,
+    ) -> Result<Self> {
+        let all: Vec<usize> = (0..shift.len()).collect();
+        let mut columns: Vec<RootColumn> = Vec::new();
+        for (block, entries) in Root::of(normal, blocks, shift, runtime)?.0.iter().enumerate() {
+            let places = places(&blocks[block].order(), &all);
+            for (column, length) in entries.column_iter().zip(blocks[block].parents.len() + 2..) {
+                let entries = column.as_slice()[..length].to_vec();
+                columns.push(RootColumn { block, places: places[..length].to_vec(), entries });
+            }
+        }
+        let free: Vec<usize> = (0..columns.len()).filter(|&j| !is_coupled(&columns[j])).collect();
+        let mut factors: Vec<Option<Cholesky>> = blocks.iter().map(|_| None).collect();
+        for block in free.iter().map(|&j| columns[j].block) {
+            if factors[block].is_none() {
+                factors[block] = Some(factor(&moments[block], &blocks[block].order(), runtime)?);
+            }
+        }
+        Ok(Self { columns, free, factors, coupled: None, constraints: None })
+    }
+
+    /// Holds the concentration of each pair at 0. That is the term lᵀ dM r whose images M l and
+    /// M r pick out the pair.
+    fn hold_at_zero(&mut self, pairs: &[(usize, usize)], runtime: &Runtime) -> Result<()> {
+        if pairs.is_empty() {
+            return Ok(());
+        }
+        let picks = Matrix::identity(self.columns.len() + 1, self.columns.len() + 1);
+        let images = picks.column_iter().map(|pick| pick.clone_owned()).collect();
+        let mut zeros = Quantities { images, ..Quantities::default() };
+        pairs.iter().for_each(|&(a, b)| zeros.push(0.0, vec![(1.0, a + 1, b + 1)]));
+        let mut gradients = self.whitened(&zeros, &self.pulls(&zeros)?, 0..pairs.len()).transpose();
+        let factor = Cholesky::relative(gradients.transpose() * &gradients, 1e-12, runtime)?;
+        let factor = factor
+            .map_err(|failed| Cause::FlatLikelihood.of([pairs[failed.0].0, pairs[failed.0].1]))?;
+        factor.whiten_rows(&mut gradients, runtime)?;
+        self.constraints = Some(gradients.transpose());
+        Ok(())
+    }
+
+    fn variances(&self, quantities: &Quantities, runtime: &Runtime) -> Result<Vec<f64>> {
+        let squares = |panel: Matrix| panel.component_mul(&panel).column_sum().as_slice().to_vec();
+        Ok(self.panels(quantities, squares, runtime)?.concat())
+    }
+
+    fn parameters(&self) -> usize {
+        self.columns.iter().map(|column| column.places.len()).sum()
+    }
+
+    fn panels<T: Send>(
+        &self,
+        quantities: &Quantities,
+        reduce: impl Fn(Matrix) -> T + Sync,
+        runtime: &Runtime,
+    ) -> Result<Vec<T>> {
+        let (count, pulls) = (quantities.terms.len(), self.pulls(quantities)?);
+        runtime.map(chunks(0..count, PANEL), 20.0 * (count * self.parameters()) as f64, |range| {
+            runtime.progress(|| format!("Standard error {} of {count}", range.start + 1))?;
+            let mut panel = self.whitened(quantities, &pulls, range);
+            if let Some(constraints) = &self.constraints {
+                panel -= (constraints * panel.transpose()).transpose() * constraints;
+            }
+            Ok(reduce(panel))
+        })
+    }
+
+    /// Uᵀ M l for each image M l, as the columns of a matrix.
+    fn pulls(&self, quantities: &Quantities) -> Result<Matrix> {
+        GRADIENT_ENTRIES.check(quantities.terms.len() as f64 * self.parameters() as f64, &[])?;
+        memory::afford::<f64>(2 * quantities.terms.len().min(PANEL) * self.parameters())?;
+        Ok(Matrix::from_fn(self.columns.len(), quantities.images.len(), |j, image| {
+            let RootColumn { places, entries, .. } = &self.columns[j];
+            places.iter().zip(entries).map(|(&a, entry)| entry * quantities.images[image][a]).sum()
+        }))
+    }
+
+    /// A row for each quantity in `range`: its whitened gradient.
+    fn whitened(
+        &self,
+        quantities: &Quantities,
+        pulls: &Matrix,
+        range: std::ops::Range<usize>,
+    ) -> Matrix {
+        let terms = &quantities.terms[range];
+        let images = &quantities.images;
+        let coupled = self.coupled.as_ref().map_or(&[][..], |coupled| &coupled.parameters);
+        let numbers: Vec<usize> =
+            (0..self.columns.len()).filter(|j| self.free.binary_search(j).is_err()).collect();
+        let free =
+            self.free.iter().flat_map(|&j| self.columns[j].places.iter().map(move |&a| (a, j)));
+        let parameters: Vec<(usize, usize)> =
+            coupled.iter().map(|&(a, k)| (a, numbers[k])).chain(free).collect();
+        let mut panel = Matrix::from_fn(terms.len(), parameters.len(), |quantity, parameter| {
+            let (a, j) = parameters[parameter];
+            let derivative = |&(weight, l, r): &Term| {
+                weight * (images[l][a] * pulls[(j, r)] + images[r][a] * pulls[(j, l)])
+            };
+            terms[quantity].iter().map(derivative).sum()
+        });
+        if let Some(Coupled { factor, parameters }) = &self.coupled {
+            factor.whiten_leading(panel.columns_mut(0, parameters.len()));
+        }
+        let mut start = coupled.len();
+        for column in self.free.iter().map(|&j| &self.columns[j]) {
+            let length = column.places.len();
+            let factor = self.factors[column.block].as_ref().expect("a free column has a factor");
+            factor.whiten_leading(panel.columns_mut(start, length));
+            // At the estimate, the information is the moments with their last pivot doubled.
+            panel.column_mut(start + length - 1).scale_mut(FRAC_1_SQRT_2);
+            start += length;
+        }
+        panel
+    }
+}
