@@ -65,7 +65,7 @@ family_data <- function(family, source, variables, named, na.action, sets = NULL
 
 fit_decomposable <- function(family, model, data, call) {
   switch(family,
-    categorical = fit_decomposable_table(model, data, call),
+    categorical = fit_categorical_graph(model, data, call, decomposable = TRUE),
     gaussian = fit_gaussian_graph(model, data, call),
     mixed = fit_mixed(model, data, call)
   )
@@ -75,10 +75,4 @@ fit_decomposable <- function(family, model, data, call) {
 named_variables <- function(model, graph) {
   names <- if (inherits(model, "formula")) all.vars(model)
   if (any(names == ".")) names else graph$variables
-}
-
-fit_decomposable_table <- function(model, data, call) {
-  class <- encode_model(model)
-  fields <- rust(wrap__table_fit_decomposable, class, data, variables = data$variables)
-  new_categorical_fit(c(list(model = model), fields), "closedform_graph", data, call)
 }

@@ -1,15 +1,15 @@
 # Making a categorical fit, and making it again under another model.
 
-fit_categorical_graph <- function(model, data, call, allowed = NULL) {
+fit_categorical_graph <- function(model, data, call, allowed = NULL, decomposable = FALSE) {
   class <- encode_model(model)
-  fields <- rust(wrap__table_fit_hierarchical, class, data, allowed, variables = data$variables)
+  fields <- rust(wrap__table_fit, class, data, allowed, decomposable, variables = data$variables)
   fields$structural_zeros <- allowed
   new_categorical_fit(c(list(model = model), fields), "closedform_graph", data, call)
 }
 
 fit_categorical_lattice <- function(lattice, data, call) {
   blocks <- if (!is.null(lattice)) encode_lattice(lattice, data$variables)
-  fields <- rust(wrap__table_fit_lattice, blocks, data, variables = data$variables)
+  fields <- rust(wrap__table_fit, blocks, data, NULL, FALSE, variables = data$variables)
   fields$lattice <- new_lattice(fields$factors, data$variables)
   new_categorical_fit(fields, "closedform_lattice", data, call)
 }
@@ -31,8 +31,11 @@ new_categorical_fit <- function(fields, class, data, call) {
 }
 
 table_blocks <- function(found, levels) {
+  sizes <- lengths(levels, FALSE)
   label_blocks(found, names(levels), function(cells, own, parents) {
-    list(probabilities = new_table(cells, levels[c(own, parents)]))
+    scope <- c(own, parents)
+    attributes(cells) <- list(dim = sizes[scope], dimnames = levels[scope], class = "table")
+    list(probabilities = cells)
   })
 }
 

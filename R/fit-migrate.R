@@ -17,7 +17,8 @@ migrate_fit <- function(fit) {
     scopes <- Map(c, fit$factors$blocks, fit$factors$parents)
     tables <- Map(arrange_table, fit$conditionals, scopes, list(fit$levels))
     margins <- if (fit$incomplete > 0) rust(wrap__count_margins, fit$data, scopes) else fit$nobs
-    found <- list(factors = fit$factors, estimates = tables, block_cases = vapply(margins, sum, 0))
+    cases <- rep_len(vapply(margins, sum, 0), length(scopes))
+    found <- list(factors = fit$factors, estimates = tables, block_cases = cases)
     fit$blocks <- table_blocks(found, fit$levels)
     fit$diagnostic <- fit[["doubt"]]
     fit[c("conditionals", "doubt")] <- NULL

@@ -49,11 +49,17 @@ encode_structure <- function(fit, variables = fit$variables) {
 
 # `label` makes a list of one estimate's fields, given the positions of its variables and parents.
 label_blocks <- function(found, variables, label) {
-  of_block <- function(estimate, own, parents, n) {
-    sets <- list(variables = variables[own], parents = variables[parents])
-    c(sets, label(estimate, own, parents), n = n)
+  blocks <- found$estimates
+  # A loop is quicker than `Map()`, by as much as a small fit takes in the core.
+  for (i in seq_along(blocks)) {
+    own <- found$factors$blocks[[i]]
+    parents <- found$factors$parents[[i]]
+    blocks[[i]] <- c(
+      list(variables = variables[own], parents = variables[parents]),
+      label(blocks[[i]], own, parents), n = found$block_cases[[i]]
+    )
   }
-  .mapply(of_block, c(list(found$estimates), unname(found$factors), list(found$block_cases)), NULL)
+  blocks
 }
 
 # A formula that `do.call()` or `update()` has put in a call would bring its environment along.

@@ -26,6 +26,9 @@
 impute_missing <- function(fit, m = 5) {
   fit <- check_fit(fit)
   check_count(m)
+  if (!inherits(fit, c("closedform_categorical", "closedform_gaussian"))) {
+    bad_input("This kind of fit cannot impute. Use a fit from `mvn_mle()`.")
+  }
   require_own_rows(fit, "impute")
   values <- (m + 1) * fit$nobs * length(fit$data$variables)
   check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
@@ -45,11 +48,6 @@ impute_missing <- function(fit, m = 5) {
 
 # For each copy, values for the NAs of the `rows` of `data`, counted down their `columns`.
 draw_missing <- function(fit, data, request) UseMethod("draw_missing")
-
-#' @export
-draw_missing.default <- function(fit, data, request) {
-  bad_input("This kind of fit cannot impute. Use a fit from `mvn_mle()`.")
-}
 
 # Each column as it is, and then as each of `draws` completes it.
 stack_copies <- function(columns, draws) {

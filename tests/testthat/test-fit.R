@@ -151,7 +151,7 @@ test_that("results survive a garbage collection at every allocation", {
   fit <- saved_fits()$searched
   model <- encode_model(fit$model)
   expect_identical(
-    tortured(wrap__table_fit_decomposable, model, fit$data),
-    rust(wrap__table_fit_decomposable, model, fit$data)
+    tortured(wrap__table_fit, model, fit$data, NULL, TRUE),
+    rust(wrap__table_fit, model, fit$data, NULL, TRUE)
   )
 })

@@ -6,14 +6,13 @@ use crate::to_r::{self, each, named, Fields, ToR};
 use closedform_core::data::{Cases, Counts, Factor, Table};
 use closedform_core::error::require;
 use closedform_core::family::categorical::{
-    edges, fit_decomposable, fit_hierarchical, fit_lattice, full_table, residuals,
-    BayesianBootstrap, CategoricalFit, Effort, TableSampler,
+    edges, full_table, residuals, BayesianBootstrap, CategoricalFit, Fitter, TableSampler,
 };
 use closedform_core::infer::{impute::impute, simulate::simulate};
 use closedform_core::limits::RESULT_VALUES;
 use closedform_core::network::{density, predict, query, Network};
 use closedform_core::random::Seed;
-use closedform_core::structure::{ChordalGraph, GeneratingClass, Lattice, Structure};
+use closedform_core::structure::{ChordalGraph, GeneratingClass, Structure};
 use closedform_core::{memory, Block, Result, Runtime};
 use extendr_api::prelude::*;
 
@@ -68,39 +67,28 @@ pub fn allowed(fit: &Arg) -> Result<Vec<Table>> {
     tables(&fit.get("structural_zeros")?, &levels(fit)?)
 }
 
-fn fields(CategoricalFit { fit, rank, residual_df, cells }: CategoricalFit) -> Result<Fields> {
-    let arranged =
-        |(block, table): (&Block, &Table)| Ok(table.arranged(&table_order(block))?.to_r());
-    let tables: Vec<Robj> =
-        fit.blocks.iter().zip(&fit.estimates).map(arranged).collect::<Result<_>>()?;
-    Ok(to_r::fit(&fit, tables.to_r())
-        .and(named! { rank: rank, df_residual: residual_df, cells: cells }))
-}
-
-pub fn table_fit_decomposable(
-    class: GeneratingClass,
-    counts: Counts,
-    runtime: &Runtime,
-) -> Result<Fields> {
-    fields(fit_decomposable(&class.decompose(runtime)?, &counts, Effort::Thorough, runtime)?)
-}
-
-pub fn table_fit_hierarchical(
-    class: GeneratingClass,
+/// With no `structure`, this fits the lattice that the pattern generates. A graph may be refused
+/// unless it is `decomposable`.
+pub fn table_fit(
+    structure: Option<Structure>,
     counts: Counts,
     allowed: Arg,
+    decomposable: bool,
     runtime: &Runtime,
 ) -> Result<Fields> {
-    let allowed = tables(&allowed, &counts.levels())?;
-    fields(fit_hierarchical(&class, &allowed, &counts, Effort::Thorough, runtime)?)
-}
-
-pub fn table_fit_lattice(
-    lattice: Option<Lattice>,
-    counts: Counts,
-    runtime: &Runtime,
-) -> Result<Fields> {
-    fields(fit_lattice(lattice.as_ref(), &counts, Effort::Thorough, runtime)?)
+    let allowed = &tables(&allowed, &counts.levels())?;
+    let fitter = Fitter { allowed, ..Fitter::new(&counts, runtime) };
+    let CategoricalFit { fit, rank, residual_df, cells } = match structure {
+        Some(Structure::Graph(own)) if decomposable => {
+            fitter.fit_decomposable(&own.decompose(runtime)?)
+        }
+        Some(structure) => fitter.fit(&structure),
+        None => fitter.fit_lattice(None),
+    }?;
+    let arranged = |(block, own): (&Block, &Table)| Ok(own.arranged(&table_order(block))?.to_r());
+    let tables = fit.blocks.iter().zip(&fit.estimates).map(arranged);
+    let fields = to_r::fit(&fit, tables.collect::<Result<Vec<Robj>>>()?.to_r());
+    Ok(fields.and(named! { rank: rank, df_residual: residual_df, cells: cells }))
 }
 
 pub fn table_fitted(fit: Stored, runtime: &Runtime) -> Result<Vec<f64>> {
@@ -177,7 +165,8 @@ pub fn table_simulate(
     seed: Seed,
     runtime: &Runtime,
 ) -> Result<Vec<Vec<i32>>> {
-    simulate(&TableSampler::new(&fit.blocks, &fit.conditionals)?, &[], rows, seed, runtime)
+    let sampler = TableSampler::new(&fit.blocks, &fit.conditionals)?;
+    simulate(&sampler, &[], (rows, fit.levels.len()), seed, runtime)
 }
 
 /// `request` holds the `rows` of `cases` to complete, the `copies` and the `seed`.

@@ -2,8 +2,9 @@
 
 use crate::from_r::{Arg, FromR};
 use crate::to_r::{each, ToR};
-use closedform_core::data::mixed::{MixedSample, Variable};
-use closedform_core::data::{Cases, Codes, Counts, Factor, Moments, Numeric, Sample, Shape, Table};
+use closedform_core::data::{
+    Cases, Codes, Counts, Factor, MixedSample, Moments, Numeric, Sample, Shape, Table, Variable,
+};
 use closedform_core::error::require;
 use closedform_core::linalg::Matrix;
 use closedform_core::{Error, Result, Runtime};

@@ -3,9 +3,8 @@
 use closedform_core::error::require;
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::random::Seed;
-use closedform_core::sets::{self, VarSet};
 use closedform_core::structure::Pair;
-use closedform_core::{memory, Block, Error, Result};
+use closedform_core::{memory, sets, Block, Error, Result, VarSet};
 use extendr_api::prelude::{Attributes, Rinternals, Robj};
 use extendr_api::{Conversions, GetSexp, Length, Rtype, Types};
 use std::ffi::c_void;

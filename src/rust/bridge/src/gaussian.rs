@@ -9,8 +9,8 @@ use closedform_core::family::gaussian::information::DeltaMethod;
 use closedform_core::family::gaussian::predict::{predict, Wanted};
 use closedform_core::family::gaussian::quantities::{Part, Quantities, Target};
 use closedform_core::family::gaussian::{
-    correlation, fit_gaussian, little, DataAugmentation, Model, Normal, Regression, RootSampler,
-    Specification, Unidentified,
+    correlation, fit_gaussian, little, DataAugmentation, Estimate, Model, Normal, Regression,
+    RootSampler, Specification, Unidentified,
 };
 use closedform_core::infer::{impute::impute, simulate::simulate};
 use closedform_core::linalg::{Matrix, Vector};
@@ -109,11 +109,11 @@ pub fn gaussian_covariance(
 ) -> Result<Fields> {
     let (normal, (sample, model)): (Normal, _) = (joint.read()?, problem(&data, &joint, runtime)?);
     require(normal.mean.len() == sample.size(), "the fit does not match its data")?;
-    let method =
-        DeltaMethod::new(&model, &normal, &sample, &targets(&wanted, sample.size())?, runtime)?;
+    let estimate = Estimate { model: &model, normal: &normal, sample: &sample };
+    let method = DeltaMethod::new(estimate, &targets(&wanted, sample.size())?, runtime)?;
     Ok(named! {
         observed: to_r::covariance(&method, full, runtime)?,
-        complete: (!full).then(|| method.complete_variances(&model, &normal, &sample, runtime)).transpose()?,
+        complete: (!full).then(|| method.complete_variances(runtime)).transpose()?,
     })
 }
 
@@ -140,7 +140,8 @@ pub fn gaussian_simulate(
     runtime: &Runtime,
 ) -> Result<Vec<Vec<f64>>> {
     let (normal, blocks) = distribution(&joint)?;
-    simulate(&RootSampler::new(normal, blocks, runtime)?, &covariates, rows, seed, runtime)
+    let shape = (rows, normal.mean.len());
+    simulate(&RootSampler::new(normal, blocks, runtime)?, &covariates, shape, seed, runtime)
 }
 
 /// `request` holds the `columns` to complete, the `copies` and the `seed`.
@@ -151,7 +152,8 @@ pub fn gaussian_impute(
     runtime: &Runtime,
 ) -> Result<Vec<Vec<f64>>> {
     let ((sample, model), cases) = (problem(&data, &joint, runtime)?, request.read()?);
-    let posterior = DataAugmentation::new(&model, &joint.read()?, &sample, &cases, runtime)?;
+    let estimate = Estimate { model: &model, normal: &joint.read()?, sample: &sample };
+    let posterior = DataAugmentation::new(estimate, &cases, runtime)?;
     impute(&posterior, request.field("copies")?, request.field("seed")?, runtime)
 }
 

@@ -4,12 +4,10 @@ use crate::from_r::Arg;
 use crate::to_r::{each, named, pairs, Fields};
 use closedform_core::data::Counts;
 use closedform_core::error::require;
-use closedform_core::sets::{self, VarSet};
-use closedform_core::structure::graph::all_pairs;
 use closedform_core::structure::layout::boxes::Page;
 use closedform_core::structure::layout::{excerpt, layers, mosaic, stress, Point};
-use closedform_core::structure::{elements, GeneratingClass, Graph, Lattice};
-use closedform_core::{Error, Result, Runtime};
+use closedform_core::structure::{all_pairs, elements, GeneratingClass, Graph, Lattice};
+use closedform_core::{sets, Error, Result, Runtime, VarSet};
 use extendr_api::Robj;
 
 /// At most `most` vertices around `focus`, and the edges among them.

@@ -38,9 +38,7 @@ macro_rules! routines {
 routines! {
     association::test_strata(counts, roles, replicates, seed);
     association::odds_ratios(cells, design);
-    categorical::table_fit_decomposable(class, counts);
-    categorical::table_fit_hierarchical(class, counts, allowed);
-    categorical::table_fit_lattice(lattice, counts);
+    categorical::table_fit(structure, counts, allowed, decomposable);
     categorical::table_fitted(fit);
     categorical::table_residuals(fit, counts, kind);
     categorical::table_saturated(fit);

@@ -3,8 +3,7 @@
 use crate::data::levels;
 use crate::from_r::{Arg, FromR};
 use crate::to_r::{self, each, named, Fields};
-use closedform_core::data::mixed::{MixedSample, Variable};
-use closedform_core::data::{Cases, Table};
+use closedform_core::data::{Cases, MixedSample, Table, Variable};
 use closedform_core::error::require;
 use closedform_core::family::mixed::{
     fit_mixed, information, CellRegression, Distribution, MixedEstimate,
@@ -86,5 +85,5 @@ pub fn mixed_simulate(
     seed: Seed,
     runtime: &Runtime,
 ) -> Result<Vec<Vec<f64>>> {
-    simulate(&fit, &[], rows, seed, runtime)
+    simulate(&fit, &[], (rows, fit.levels.len()), seed, runtime)
 }

@@ -2,8 +2,7 @@
 
 use crate::from_r::Arg;
 use crate::to_r::{each, named, Fields};
-use closedform_core::data::mixed::Variable;
-use closedform_core::data::Cases;
+use closedform_core::data::{Cases, Variable};
 use closedform_core::family::search_cases;
 use closedform_core::search::{Penalty, Settings};
 use closedform_core::{Result, Runtime};

@@ -1,6 +1,6 @@
 //! The one type to which both a chordal graph and a lattice reduce.
 
-use crate::sets::{self, VarSet};
+use crate::{sets, VarSet};
 
 /// One factor f(x_variables | x_parents) of a likelihood.
 ///

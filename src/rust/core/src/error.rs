@@ -2,7 +2,7 @@
 //! variables' names and the remedies, and words the message.
 
 use crate::limits::Limit;
-use crate::sets::{self, VarSet};
+use crate::{sets, VarSet};
 
 pub type Result<T> = std::result::Result<T, Error>;
 

@@ -5,8 +5,7 @@ use super::level_bits::{self, LevelBits};
 use super::{Cases, Factor, Shape, Table};
 use crate::limits::MODEL_CELLS;
 use crate::runtime::chunks;
-use crate::sets::{self, VarSet};
-use crate::{vectorized, Error, Result, Runtime};
+use crate::{sets, vectorized, Error, Result, Runtime, VarSet};
 use std::ops::Range;
 
 const CHUNK_ROWS: usize = 8192;

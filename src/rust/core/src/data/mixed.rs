@@ -7,8 +7,7 @@ use crate::limits::TABLE_CELLS;
 use crate::linalg::lanes::padded;
 use crate::linalg::{add_cross_products, select, Matrix};
 use crate::runtime::chunks;
-use crate::sets::{self, VarSet};
-use crate::{memory, Result, Runtime};
+use crate::{memory, sets, Result, Runtime, VarSet};
 use std::ops::Range;
 
 const CHUNK_ROWS: usize = 2048;
@@ -124,10 +123,8 @@ impl CellMoments {
         let numbers: Vec<Numeric> =
             continuous.iter().filter_map(|&v| cases.columns[v].numeric()).collect();
         let levels: Vec<usize> = factors.iter().map(|factor| factor.levels).collect();
-        TABLE_CELLS.check(
-            levels.iter().map(|&l| l as f64).product::<f64>() * numbers.len().max(1) as f64,
-            set,
-        )?;
+        let cells: f64 = levels.iter().map(|&count| count as f64).product();
+        TABLE_CELLS.check(cells * numbers.len().max(1) as f64, set)?;
         let local = Shape::alone(&levels);
         let cells = local.cells();
         memory::afford::<f64>(2 * cells * numbers.len())?;
@@ -138,10 +135,8 @@ impl CellMoments {
             chunks(0..cases.rows, CHUNK_ROWS).try_for_each(|chunk| {
                 locate(&factors, chunk.clone(), &local, &mut places);
                 for values in &numbers {
-                    let lacking = places
-                        .iter_mut()
-                        .zip(chunk.clone())
-                        .filter(|(_, row)| values.value(*row).is_nan());
+                    let all = places.iter_mut().zip(chunk.clone());
+                    let lacking = all.filter(|(_, row)| values.value(*row).is_nan());
                     lacking.for_each(|(place, _)| *place = cells as u32);
                 }
                 let counts = |&row: &usize| {
@@ -187,15 +182,10 @@ impl CellMoments {
                 for (j, column) in buffer.chunks_exact_mut(length).enumerate() {
                     numbers[j].gather(rows, origin[j], column);
                     let centres = &means.as_slice()[j * cells..][..cells];
-                    column
-                        .iter_mut()
-                        .zip(places)
-                        .for_each(|(value, &place)| *value -= centres[place as usize]);
+                    column.iter_mut().zip(places).for_each(|(x, &at)| *x -= centres[at as usize]);
                     if let Some(weights) = cases.weights {
-                        column
-                            .iter_mut()
-                            .zip(rows)
-                            .for_each(|(value, &row)| *value *= weights[row as usize].sqrt());
+                        let roots = rows.iter().map(|&row| weights[row as usize].sqrt());
+                        column.iter_mut().zip(roots).for_each(|(x, root)| *x *= root);
                     }
                 }
                 add_cross_products(&buffer, &mut within);
@@ -204,12 +194,8 @@ impl CellMoments {
         require_finite(continuous.iter().enumerate().map(|(j, &v)| (v, within[(j, j)])))?;
         for (j, (mut column, origin)) in means.column_iter_mut().zip(&origin).enumerate() {
             // What is left of a variable that is constant within each cell is rounding.
-            let between: f64 = column
-                .iter()
-                .zip(&counts.cells)
-                .filter(|(_, &n)| n > 0.0)
-                .map(|(mean, n)| n * mean * mean)
-                .sum();
+            let occupied = column.iter().zip(&counts.cells).filter(|(_, &n)| n > 0.0);
+            let between: f64 = occupied.map(|(mean, n)| n * mean * mean).sum();
             if within[(j, j)] <= 1e-24 * between {
                 within[(j, j)] = 0.0;
             }

@@ -16,6 +16,7 @@ pub mod table;
 pub use columns::{Cases, Codes, Column, Factor, Numeric};
 pub use counts::Counts;
 pub use levels::Levels;
+pub use mixed::{CellMoments, MixedSample, Variable};
 pub use moments::Moments;
 pub use patterns::Patterns;
 pub use sample::Sample;

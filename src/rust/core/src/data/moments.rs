@@ -3,7 +3,7 @@
 use super::{Cases, Numeric};
 use crate::linalg::lanes::{padded, semidefinite_root};
 use crate::linalg::{add_cross_products, Matrix};
-use crate::sets::{self, VarSet};
+use crate::{sets, VarSet};
 
 /// Rows gathered for one matrix product: few enough to stay in cache.
 const BATCH_ROWS: usize = 512;

@@ -4,8 +4,7 @@ use super::interner::Interner;
 use super::{Cases, Column};
 use crate::limits::MATRIX_ENTRIES;
 use crate::runtime::chunks;
-use crate::sets::VarSet;
-use crate::{memory, Cause, Result, Runtime};
+use crate::{memory, Block, Cause, Result, Runtime, VarSet};
 use fixedbitset::FixedBitSet;
 use std::cmp::Ordering;
 use std::ops::Range;
@@ -14,7 +13,7 @@ const CHUNK_ROWS: usize = 2048;
 const MOST_TASKS: usize = 16;
 
 /// The distinct patterns, in order of first appearance. A row of weight 0 observes nothing.
-#[derive(Clone)]
+#[derive(Clone, Default)]
 pub struct Patterns {
     /// The number of variables.
     pub size: usize,
@@ -61,13 +60,7 @@ impl Patterns {
 
     /// Patterns that were counted elsewhere: each observed set, with its rows and their weight.
     pub fn listed<'s>(size: usize, list: impl Iterator<Item = (&'s [usize], usize, f64)>) -> Self {
-        let mut patterns = Self {
-            size,
-            masks: Vec::new(),
-            rows: Vec::new(),
-            weights: Vec::new(),
-            of_row: Vec::new(),
-        };
+        let mut patterns = Self { size, ..Self::default() };
         for (observed, rows, weight) in list {
             patterns.masks.extend(patterns.mask_of(observed));
             patterns.rows.push(rows);
@@ -200,6 +193,17 @@ impl Patterns {
         order
     }
 
+    /// Whether a row that observes any of a block observes its whole scope, so that the likelihood
+    /// factors as it stands.
+    pub fn factor_over(&self, blocks: &[Block]) -> bool {
+        blocks.iter().all(|block| {
+            let (own, scope) = (self.mask_of(&block.variables), self.mask_of(&block.scope()));
+            let meets =
+                |&pattern: &usize| self.mask(pattern).iter().zip(&own).any(|(a, b)| a & b != 0);
+            (0..self.count()).filter(meets).all(|pattern| self.covers(pattern, &scope))
+        })
+    }
+
     /// Whether, of any two patterns, one observes all that the other does.
     pub fn is_monotone(&self) -> bool {
         if self.count() > self.size + 1 {
@@ -309,11 +313,8 @@ fn number_rows<C: Column>(
         masks.clear();
         masks.resize(width * length, 0);
         for (v, column) in cases.columns.iter().enumerate() {
-            column.mark_observed(
-                chunk.clone(),
-                1 << (v % 64),
-                &mut masks[v / 64 * length..][..length],
-            );
+            let word = &mut masks[v / 64 * length..][..length];
+            column.mark_observed(chunk.clone(), 1 << (v % 64), word);
         }
         for (offset, number) in numbers.iter_mut().enumerate() {
             let counts = cases.weight(chunk.start + offset) > 0.0;

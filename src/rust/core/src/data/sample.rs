@@ -7,8 +7,7 @@ use crate::error::require_finite;
 use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::Matrix;
 use crate::runtime::chunks;
-use crate::sets::VarSet;
-use crate::{block, memory, Block, Result, Runtime};
+use crate::{block, memory, Block, Result, Runtime, VarSet};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 
@@ -192,9 +191,8 @@ impl<'a> Sample<'a> {
         for chunk in chunks(0..self.cases.rows, CHUNK_ROWS) {
             runtime.check()?;
             rows.clear();
-            rows.extend(
-                chunk.filter(|&row| wanted[patterns.of_row[row] as usize]).map(|row| row as u32),
-            );
+            let kept = chunk.filter(|&row| wanted[patterns.of_row[row] as usize]);
+            rows.extend(kept.map(|row| row as u32));
             moments.add_rows(&self.cases, &self.shift, &rows, &mut buffer);
         }
         Ok(moments)

@@ -2,9 +2,7 @@
 
 use crate::error::require;
 use crate::limits::TABLE_CELLS;
-use crate::memory;
-use crate::sets::{self, VarSet};
-use crate::Result;
+use crate::{memory, sets, Result, VarSet};
 
 /// The variables of a table, and the number of levels of each.
 #[derive(Clone, Debug, PartialEq)]
@@ -100,6 +98,11 @@ impl Table {
         self.cells.iter().filter(|&&cell| cell > 0.0).count()
     }
 
+    /// The numbers of the positive cells.
+    pub fn occupied(&self) -> Vec<usize> {
+        (0..self.cells.len()).filter(|&cell| self.cells[cell] > 0.0).collect()
+    }
+
     pub fn apply(&mut self, change: impl Fn(f64) -> f64) {
         self.cells.iter_mut().for_each(|cell| *cell = change(*cell));
     }
@@ -115,11 +118,8 @@ impl Table {
 
     /// Replaces each cell by `combine` of it and the matching cell of a table over fewer variables.
     pub fn combine(&mut self, margin: &Self, combine: impl Fn(f64, f64) -> f64) {
-        Projection::new(&self.shape, &margin.shape).combine(
-            &mut self.cells,
-            &margin.cells,
-            combine,
-        );
+        let projection = Projection::new(&self.shape, &margin.shape);
+        projection.combine(&mut self.cells, &margin.cells, combine);
     }
 
     /// Each cell's share of its margin over `given`, with 0/0 = 0.

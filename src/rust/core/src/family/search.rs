@@ -1,8 +1,7 @@
 //! The search for a decomposable model, under the score of the family that the columns call for.
 
 use super::{categorical, gaussian, mixed};
-use crate::data::mixed::Variable;
-use crate::data::{Cases, Levels, Patterns};
+use crate::data::{Cases, Levels, Patterns, Variable};
 use crate::search::{search, Penalty, SearchResult, Settings};
 use crate::structure::orientation::mixed_graph;
 use crate::structure::GeneratingClass;

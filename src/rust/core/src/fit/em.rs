@@ -11,7 +11,7 @@ const ROUNDING: f64 = 1e-14;
 
 pub trait Em {
     /// One E-step and M-step. The parameters must not depend on the data's units.
-    fn step(&self, parameters: &[f64], runtime: &Runtime) -> Result<Step>;
+    fn step(&self, parameters: &[f64]) -> Result<Step>;
 
     /// Whether extrapolated parameters still describe a distribution.
     fn admits(&self, parameters: &[f64]) -> bool;
@@ -53,8 +53,8 @@ pub fn maximize(em: &impl Em, start: Vec<f64>, control: Control, runtime: &Runti
     let (mut current, mut iterations) = (start, 0);
     let (mut longest, mut relaxation): (f64, f64) = (4.0, 1.0);
     loop {
-        let first = em.step(&current, runtime)?;
-        let second = em.step(&first.next, runtime)?;
+        let first = em.step(&current)?;
+        let second = em.step(&first.next)?;
         iterations += 2;
         let (velocity, bend) = differences(&current, &first.next, &second.next);
         // This is 1 / (1 − ρ) where one direction is left.
@@ -84,7 +84,7 @@ pub fn maximize(em: &impl Em, start: Vec<f64>, control: Control, runtime: &Runti
         };
         iterations += 1;
         let floor = second.log_likelihood - 1e-13 * second.log_likelihood.abs();
-        current = match em.step(&landing, runtime) {
+        current = match em.step(&landing) {
             Ok(third) if third.log_likelihood >= floor => {
                 longest *= if length == longest { 4.0 } else { 1.0 };
                 third.next

@@ -1,7 +1,7 @@
 //! The closed form: a likelihood that factors into blocks is maximized block by block.
 
 use super::{Convergence, Fit};
-use crate::data::{Levels, Table};
+use crate::data::{levels::levels_seen, Levels, Table};
 use crate::{Block, Result, Runtime};
 
 /// What each kind of data supplies for one saturated block.
@@ -57,7 +57,8 @@ pub fn fit_blocks<F: Family, T: From<F::Estimate> + Send>(
         let estimate = family.estimate(block, statistic, runtime)?;
         Ok((F::log_likelihood(&estimate, statistic), T::from(estimate)))
     })?;
-    let levels = Levels::seen_in(blocks, statistics.iter().filter_map(F::counts))?;
+    let seen = levels_seen(blocks, statistics.iter().filter_map(F::counts))?;
+    let levels = Levels(seen.iter().map(|levels| levels.len() as f64).collect());
     Ok(Fit {
         blocks: blocks.to_vec(),
         log_likelihood: maxima.iter().map(|(log_likelihood, _)| log_likelihood).sum(),

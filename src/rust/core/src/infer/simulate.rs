@@ -10,25 +10,22 @@ pub trait Sampler: Sync {
     /// The rows that share a stream of random numbers. To change it changes what a seed gives.
     const CHUNK_ROWS: usize;
 
-    /// The number of variables.
-    fn size(&self) -> usize;
-
     /// Fills a column for each variable, but for the first few, which are `given`.
     fn draw(&self, columns: &mut [&mut [Self::Value]], given: usize, stream: &mut Stream);
 }
 
-/// A column of `rows` values for each variable. The first few, the covariates, are `given`.
+/// A column of `rows` values for each of `size` variables. The first few, the covariates, are `given`.
 pub fn simulate<S: Sampler>(
     sampler: &S,
     given: &[&[S::Value]],
-    rows: usize,
+    (rows, size): (usize, usize),
     seed: Seed,
     runtime: &Runtime,
 ) -> Result<Vec<Vec<S::Value>>> {
-    let values = rows.saturating_mul(sampler.size());
+    let values = rows.saturating_mul(size);
     memory::afford::<S::Value>(values.saturating_mul(2))?;
     let mut columns: Vec<Vec<S::Value>> = given.iter().map(|column| column.to_vec()).collect();
-    columns.resize_with(sampler.size(), || vec![S::Value::default(); rows]);
+    columns.resize_with(size, || vec![S::Value::default(); rows]);
     let chunks = row_chunks(columns.iter_mut().map(Vec::as_mut_slice), S::CHUNK_ROWS);
     runtime.map(chunks.into_iter().enumerate(), 10.0 * values as f64, |(task, mut chunk)| {
         sampler.draw(&mut chunk, given.len(), &mut seed.stream(task));

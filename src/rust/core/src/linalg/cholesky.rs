@@ -133,12 +133,8 @@ fn whiten(lower: &Matrix, start: usize, mut rows: DMatrixViewMut<f64>) {
     let split = side / 2;
     let (mut left, mut right) = rows.columns_range_pair_mut(..split, split..);
     whiten(lower, start, left.as_view_mut());
-    right.gemm(
-        -1.0,
-        &left,
-        &transposed(lower, start + split..start + side, start..start + split),
-        1.0,
-    );
+    let below = transposed(lower, start + split..start + side, start..start + split);
+    right.gemm(-1.0, &left, &below, 1.0);
     whiten(lower, start + split, right.as_view_mut());
 }
 

@@ -13,29 +13,22 @@ use super::design::Design;
 use super::echelon::{Echelon, SparseRow};
 use super::null_space::NullSpace;
 use super::squared_hinge::{minimize_squared_hinge, CLEAR};
+use super::Margins;
 use crate::data::Table;
 use crate::limits::DESIGN_ENTRIES;
 use crate::{sets, Result, Runtime};
-
-/// What is known of where the data lie.
-pub enum Occupied<'a> {
-    /// The margins of the cliques.
-    Cliques(&'a [Table]),
-    /// The margins of the generators only, which leaves more unknowns.
-    Generators(&'a [Table]),
-}
 
 /// The place and cell of each clique's cell that is positive in `candidates`, and 0 in the limit,
 /// unless rounding defeats the search.
 pub fn vanishing_cells(
     design: &Design,
     candidates: &[Table],
-    occupied: &Occupied,
+    occupied: &Margins,
     runtime: &Runtime,
 ) -> Result<Option<Vec<(usize, usize)>>> {
     let mut equations = match occupied {
-        Occupied::Cliques(margins) => design.equations(margins, |_, _| 0.0, runtime)?,
-        Occupied::Generators(margins) => zero_mean(design, margins),
+        Margins::Cliques(margins) => design.equations(margins, |_, _| 0.0, runtime)?,
+        Margins::Generators(margins) => zero_mean(design, margins),
     };
     equations.refresh();
     let (mut cells, mut rows, mut entries) = (Vec::new(), Vec::new(), 0);

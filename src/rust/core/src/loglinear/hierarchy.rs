@@ -1,15 +1,14 @@
 //! A hierarchical model, split into pieces: its estimate from margins, and the rank of its design.
 
-use super::face::Occupied;
 use super::piece::{PieceModel, WarmStart};
+use super::Margins;
 use crate::data::Table;
 use crate::fit::Convergence;
 use crate::network::tree::log_levels;
 use crate::network::CliqueTree;
-use crate::sets::VarSet;
 use crate::structure::pieces::{Piece, Split};
 use crate::structure::GeneratingClass;
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, VarSet};
 
 pub struct Hierarchy {
     /// The junction tree of a chordal cover.
@@ -21,13 +20,6 @@ struct Part {
     piece: Piece,
     /// Nothing is needed for a saturated piece.
     local: Option<PieceModel>,
-}
-
-/// Sufficient statistics, in the order of [`CliqueTree::cliques`] or [`Hierarchy::generators`].
-#[derive(Clone, Copy)]
-pub enum Statistics<'a> {
-    Cliques(&'a [Table]),
-    Generators(&'a [Table]),
 }
 
 impl Hierarchy {
@@ -59,7 +51,7 @@ impl Hierarchy {
     /// a later call on like statistics quicker.
     pub fn maximize(
         &self,
-        statistics: Statistics,
+        statistics: Margins,
         work: f64,
         warm_starts: &mut Vec<WarmStart>,
         runtime: &Runtime,
@@ -70,8 +62,8 @@ impl Hierarchy {
         let mut passed = 0;
         for (Part { piece, local }, warm_start) in self.parts.iter().zip(warm_starts) {
             let own: Vec<&Table> = match statistics {
-                Statistics::Cliques(all) => piece.places.iter().map(|&place| &all[place]).collect(),
-                Statistics::Generators(all) => {
+                Margins::Cliques(all) => piece.places.iter().map(|&place| &all[place]).collect(),
+                Margins::Generators(all) => {
                     all[passed..][..piece.generators.len()].iter().collect()
                 }
             };
@@ -82,12 +74,12 @@ impl Hierarchy {
             };
             let own: Vec<Table> = own.into_iter().map(|table| local.renumbered(table)).collect();
             let (marginals, found) = match statistics {
-                Statistics::Cliques(_) => {
+                Margins::Cliques(_) => {
                     let margins = local.tree.margins(&own, &local.generators, runtime)?;
-                    local.fit(&margins, &Occupied::Cliques(&own), work, warm_start, runtime)?
+                    local.fit(&margins, &Margins::Cliques(&own), work, warm_start, runtime)?
                 }
-                Statistics::Generators(_) => {
-                    local.fit(&own, &Occupied::Generators(&own), work, warm_start, runtime)?
+                Margins::Generators(_) => {
+                    local.fit(&own, &Margins::Generators(&own), work, warm_start, runtime)?
                 }
             };
             convergence.include(&found);

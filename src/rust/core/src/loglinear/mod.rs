@@ -13,3 +13,20 @@ mod piece;
 mod proportional_fitting;
 mod squared_hinge;
 pub mod terms;
+
+use crate::data::Table;
+
+/// Sufficient statistics, in the order of a model's cliques or of its generators. The latter say
+/// less of where the data lie, which leaves more unknowns in the search for zeros.
+#[derive(Clone, Copy)]
+pub enum Margins<'a> {
+    Cliques(&'a [Table]),
+    Generators(&'a [Table]),
+}
+
+impl<'a> Margins<'a> {
+    pub fn tables(self) -> &'a [Table] {
+        let (Self::Cliques(tables) | Self::Generators(tables)) = self;
+        tables
+    }
+}

@@ -1,16 +1,15 @@
 //! The extended maximum likelihood estimate of a piece that is not saturated.
 
 use super::design::{is_positive, Design};
-use super::face::{vanishing_cells, Occupied};
 use super::proportional_fitting::ProportionalFitting;
 use super::terms::Terms;
+use super::{face::vanishing_cells, Margins};
 use crate::data::{Shape, Table};
 use crate::fit::Convergence;
 use crate::network::CliqueTree;
-use crate::sets::{self, VarSet};
 use crate::structure::pieces::Piece;
 use crate::structure::JunctionTree;
-use crate::{Error, Result, Runtime};
+use crate::{sets, Error, Result, Runtime, VarSet};
 
 /// Proportional fitting nears a boundary only as 1 / sweeps. After this many, one is sought.
 const TRIAL_SWEEPS: usize = 25;
@@ -65,13 +64,13 @@ impl PieceModel {
     pub fn fit(
         &self,
         margins: &[Table],
-        occupied: &Occupied,
+        occupied: &Margins,
         work: f64,
         warm_start: &mut WarmStart,
         runtime: &Runtime,
     ) -> Result<(Vec<Table>, Convergence)> {
-        let (Occupied::Cliques(counts) | Occupied::Generators(counts)) = occupied;
-        let support: Vec<bool> = counts.iter().flat_map(|t| &t.cells).map(|&n| n > 0.0).collect();
+        let counts = occupied.tables().iter().flat_map(|table| &table.cells);
+        let support: Vec<bool> = counts.map(|&n| n > 0.0).collect();
         let earlier = std::mem::take(warm_start);
         let mut on_face = earlier.support == support;
         let start = if on_face { earlier.marginals } else { self.start.clone() };
@@ -102,12 +101,12 @@ impl PieceModel {
     fn onto_face(
         &self,
         fitting: &ProportionalFitting,
-        occupied: &Occupied,
+        occupied: &Margins,
         runtime: &Runtime,
     ) -> Result<Option<Vec<Table>>> {
         let mut conditionals = fitting.conditionals()?;
         let marginals = self.tree.marginals(conditionals.clone())?;
-        if let Occupied::Cliques(counts) = occupied {
+        if let Margins::Cliques(counts) = occupied {
             if counts.iter().zip(&marginals).all(|(n, p)| n.positive_cells() == p.positive_cells())
             {
                 return Ok(Some(marginals));

@@ -2,8 +2,7 @@
 
 use crate::data::Shape;
 use crate::limits::MODEL_TERMS;
-use crate::sets::{self, VarSet};
-use crate::Result;
+use crate::{sets, Result, VarSet};
 use rustc_hash::FxHashMap;
 use std::ops::Range;
 

@@ -4,8 +4,7 @@ use super::{Beliefs, Network, Propagation};
 use crate::data::{Cases, Factor};
 use crate::random::Seed;
 use crate::runtime::row_chunks;
-use crate::sets::VarSet;
-use crate::{memory, Result, Runtime};
+use crate::{memory, Result, Runtime, VarSet};
 
 const CHUNK_ROWS: usize = 1024;
 

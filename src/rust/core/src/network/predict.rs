@@ -78,15 +78,12 @@ fn predict<T: Send>(
     let predictor = Predictor::new(network, columns, response)?;
     let size = (CHUNK_VALUES / levels).max(64);
     let parts = row_chunks(result.chunks_mut(cases.rows.max(1)), size);
-    runtime.map(
-        chunks(0..cases.rows, size).zip(parts),
-        4.0 * cases.values(),
-        |(rows, mut out)| {
-            let (weights, totals) = predictor.weigh(rows, runtime)?;
-            write(&weights, &totals, &mut out);
-            Ok(())
-        },
-    )?;
+    let tasks = chunks(0..cases.rows, size).zip(parts);
+    runtime.map(tasks, 4.0 * cases.values(), |(rows, mut out)| {
+        let (weights, totals) = predictor.weigh(rows, runtime)?;
+        write(&weights, &totals, &mut out);
+        Ok(())
+    })?;
     Ok(())
 }
 

@@ -2,8 +2,7 @@
 
 use super::{Network, Propagation};
 use crate::data::{Shape, Table};
-use crate::sets::{self, VarSet};
-use crate::{Cause, Error, Result, Runtime};
+use crate::{sets, Cause, Error, Result, Runtime, VarSet};
 
 /// P(`wanted` | evidence). Each table of `evidence` is over one variable, with 1 at the levels
 /// that it may have and 0 at the others.

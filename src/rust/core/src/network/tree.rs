@@ -1,12 +1,11 @@
 //! A junction tree with a table for each clique, and the passes over it.
 
 use super::Propagation;
-use crate::data::{Counts, Shape, Table};
+use crate::data::{levels::levels_seen, Counts, Shape, Table};
 use crate::limits::TREE_CELLS;
-use crate::sets::{self, VarSet};
 use crate::structure::pieces::Split;
 use crate::structure::{GeneratingClass, JunctionTree};
-use crate::{block, Block, Result, Runtime};
+use crate::{block, sets, Block, Result, Runtime, VarSet};
 
 /// A junction tree with the shapes of its tables. Parents come first.
 #[derive(Clone, Debug)]
@@ -147,15 +146,7 @@ impl CliqueTree {
 
     /// The levels of each variable that have a positive margin.
     pub fn levels_seen(&self, margins: &[Table]) -> Result<Vec<VarSet>> {
-        let mut seen = vec![Vec::new(); self.levels.len()];
-        for (block, margin) in self.blocks.iter().zip(margins) {
-            let own = margin.sum_onto(&block.variables)?;
-            for &variable in &block.variables {
-                let cells = own.sum_onto(&[variable])?.cells;
-                seen[variable] = (0..cells.len()).filter(|&level| cells[level] > 0.0).collect();
-            }
-        }
-        Ok(seen)
+        levels_seen(&self.blocks, margins)
     }
 
     /// The number of cells of the full table at which every clique's table is positive.

@@ -3,9 +3,8 @@
 use super::{Score, Test};
 use crate::data::counts::Scratch;
 use crate::random::Seed;
-use crate::sets::{self, VarSet};
 use crate::structure::Pair;
-use crate::{Result, Runtime};
+use crate::{sets, Result, Runtime, VarSet};
 use rand::Rng;
 use rustc_hash::FxHashMap;
 
@@ -50,15 +49,12 @@ impl<'a> ScoreCache<'a> {
         if let Some(&first) = unknown.first() {
             let (score, runtime) = (self.score, self.runtime);
             let work = score.work(&set(first)) * unknown.len() as f64;
-            let found = runtime.map(
-                unknown.chunks(unknown.len().div_ceil(8).min(64)),
-                work,
-                |numbers| {
-                    let mut scratch = Scratch::default();
-                    let of = |&number: &usize| score.of_set(&set(number), &mut scratch, runtime);
-                    numbers.iter().map(of).collect::<Result<Vec<f64>>>()
-                },
-            )?;
+            let tasks = unknown.chunks(unknown.len().div_ceil(8).min(64));
+            let found = runtime.map(tasks, work, |numbers| {
+                let mut scratch = Scratch::default();
+                let of = |&number: &usize| score.of_set(&set(number), &mut scratch, runtime);
+                numbers.iter().map(of).collect::<Result<Vec<f64>>>()
+            })?;
             self.known.extend(unknown.iter().map(|&i| keys[i]).zip(found.into_iter().flatten()));
         }
         Ok(values
@@ -83,7 +79,7 @@ impl<'a> ScoreCache<'a> {
         })?;
         let test = |(l, (pair, given)): (&[f64], &(Pair, VarSet))| Test {
             statistic: 2.0 * ((l[0] - l[1]) - (l[2] - l[3])),
-            df: self.score.edge_df(*pair, given),
+            df: self.score.levels().edge_df(*pair, given),
             inflation: self.score.inflation(*pair, given),
         };
         Ok(values.chunks_exact(4).zip(requests).map(test).collect())

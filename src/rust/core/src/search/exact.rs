@@ -3,10 +3,8 @@
 
 use super::cache::ScoreCache;
 use super::{Penalty, Settings};
-use crate::sets::VarSet;
-use crate::structure::chordal_graph::ChordalGraph;
-use crate::structure::pair;
-use crate::Result;
+use crate::structure::{pair, ChordalGraph};
+use crate::{Result, VarSet};
 
 /// Each set of variables takes a pass over the data.
 const MOST_VARIABLES: usize = 7;

@@ -7,10 +7,9 @@ use super::cache::ScoreCache;
 use super::pair_gains::PairGains;
 use super::queue::Queue;
 use super::{Move, Penalty, Settings};
-use crate::sets::{self, VarSet};
-use crate::structure::chordal_graph::{ChordalGraph, Reach};
-use crate::structure::{pair, Pair};
-use crate::Result;
+use crate::structure::chordal_graph::Reach;
+use crate::structure::{all_pairs, pair, ChordalGraph, Pair};
+use crate::{sets, Result, VarSet};
 use rustc_hash::FxHashMap;
 use std::collections::BTreeMap;
 
@@ -150,12 +149,7 @@ impl<'a> GreedySearch<'a> {
         if adds {
             // The new edge may have completed the common neighbours of an edge among its own.
             let given = self.graph.variables(common);
-            changed.extend(
-                given
-                    .iter()
-                    .enumerate()
-                    .flat_map(|(i, &x)| given[i + 1..].iter().map(move |&y| (x, y))),
-            );
+            changed.extend(all_pairs(given.len()).map(|(i, j)| (given[i], given[j])));
         } else {
             *self.deletions.entry(moved).or_default() += 1;
             changed.extend(self.unblocked(moved, common));

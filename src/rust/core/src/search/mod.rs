@@ -16,9 +16,8 @@ pub mod structural_em;
 
 pub use score::Score;
 
-use crate::sets::VarSet;
 use crate::structure::{ChordalGraph, Pair};
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, VarSet};
 use cache::ScoreCache;
 use greedy::GreedySearch;
 use rustc_hash::FxHashSet;
@@ -39,7 +38,7 @@ impl Penalty {
 
     /// The G² at which an edge breaks even.
     fn price(&self, score: &dyn Score, pair: Pair, given: &[usize]) -> f64 {
-        self.price_of(score.edge_df(pair, given), || score.inflation(pair, given))
+        self.price_of(score.levels().edge_df(pair, given), || score.inflation(pair, given))
     }
 
     fn price_of(&self, df: f64, inflation: impl Fn() -> f64) -> f64 {

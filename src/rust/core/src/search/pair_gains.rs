@@ -5,10 +5,8 @@ use super::Settings;
 use crate::data::counts::Scratch;
 use crate::limits::SEARCH_VARIABLES;
 use crate::runtime::chunks;
-use crate::sets::VarSet;
-use crate::structure::chordal_graph::ChordalGraph;
-use crate::structure::{pair, Pair};
-use crate::{memory, Result};
+use crate::structure::{pair, ChordalGraph, Pair};
+use crate::{memory, Result, VarSet};
 
 /// So many variables meet each other one while it is in cache.
 const TILE: usize = 16;

@@ -4,10 +4,8 @@
 
 use super::cache::ScoreCache;
 use super::Move;
-use crate::sets::VarSet;
-use crate::structure::chordal_graph::ChordalGraph;
-use crate::structure::Pair;
-use crate::Result;
+use crate::structure::{ChordalGraph, Pair};
+use crate::{Result, VarSet};
 
 /// Deletes edges until the graph lies within `goal`, and then adds the strongest first.
 pub fn between(

@@ -27,10 +27,4 @@ pub trait Score: Sync {
     fn most_statistic(&self, _: Pair) -> f64 {
         f64::INFINITY
     }
-
-    /// The parameters that an edge adds.
-    fn edge_df(&self, (a, b): Pair, given: &[usize]) -> f64 {
-        let with = |ends: &[usize]| self.levels().dimension(given.iter().chain(ends));
-        (with(&[a, b]) - with(&[a])) - (with(&[b]) - with(&[]))
-    }
 }

@@ -9,11 +9,8 @@
 use super::cache::ScoreCache;
 use super::{route, search, Penalty, Score, SearchResult, Settings, Test};
 use crate::data::Patterns;
-use crate::sets::{self, VarSet};
-use crate::structure::chordal_graph::ChordalGraph;
-use crate::structure::graph::all_pairs;
-use crate::structure::Pair;
-use crate::{Result, Runtime};
+use crate::structure::{all_pairs, ChordalGraph, Pair};
+use crate::{sets, Result, Runtime, VarSet};
 
 const MOST_ROUNDS: usize = 12;
 /// Single moves are settled until their fits have read this many values.

@@ -5,8 +5,7 @@
 //! then takes about p log p names, where the ordered Markov property takes p² / 2.
 
 use super::separation::Statement;
-use crate::sets::{self, VarSet};
-use crate::Block;
+use crate::{sets, Block, VarSet};
 use rustc_hash::FxHashMap;
 
 /// A tree with a node for each block and then for each distinct separator.

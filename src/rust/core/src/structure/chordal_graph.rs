@@ -5,8 +5,7 @@
 
 use super::cliques::maximal_cliques;
 use super::{pair, Graph, Pair};
-use crate::sets::{self, VarSet};
-use crate::{Result, Runtime};
+use crate::{sets, Result, Runtime, VarSet};
 use rustc_hash::FxHashMap;
 
 #[derive(Clone, PartialEq)]

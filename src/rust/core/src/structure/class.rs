@@ -3,8 +3,7 @@
 use super::chordal::chordless_cycle;
 use super::cliques::visit_cliques;
 use super::{Graph, JunctionTree};
-use crate::sets::{self, VarSet};
-use crate::{Cause, Error, Result, Runtime};
+use crate::{sets, Cause, Error, Result, Runtime, VarSet};
 use rustc_hash::FxHashSet;
 use std::cmp::Reverse;
 

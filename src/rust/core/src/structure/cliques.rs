@@ -6,8 +6,7 @@
 use super::chordal::{ranks, search_order};
 use super::Graph;
 use crate::limits::GRAPH_CLIQUES;
-use crate::sets::{self, VarSet};
-use crate::{memory, Result, Runtime};
+use crate::{memory, sets, Result, Runtime, VarSet};
 
 /// Every maximal clique, in lexicographic order.
 pub fn maximal_cliques(graph: &Graph, runtime: &Runtime) -> Result<Vec<VarSet>> {

@@ -2,8 +2,7 @@
 
 use super::class::GeneratorIndex;
 use super::GeneratingClass;
-use crate::sets::{self, VarSet};
-use crate::Result;
+use crate::{sets, Result, VarSet};
 
 /// A connected component of the variables that are summed out.
 #[derive(Clone, Debug, PartialEq)]

@@ -7,8 +7,7 @@ use super::chordal::chordless_cycle;
 use super::cliques::maximal_cliques;
 use super::elimination::{greedy_bags, DenseGraph};
 use super::{GeneratingClass, Graph};
-use crate::sets::VarSet;
-use crate::{Result, Runtime};
+use crate::{Result, Runtime, VarSet};
 
 /// The maximal cliques, in lexicographic order, of a chordal graph that holds `graph` and from
 /// which no added edge can be taken. `weights` is the log of each variable's number of levels.

@@ -3,8 +3,7 @@
 
 use super::Lattice;
 use crate::limits::{ELEMENT_NAMES, LATTICE_ELEMENTS};
-use crate::sets::{self, VarSet};
-use crate::{memory, Result, Runtime};
+use crate::{memory, sets, Result, Runtime, VarSet};
 use rustc_hash::FxHashMap;
 
 /// For each block, the blocks among its parents that are not parents of another of those: the

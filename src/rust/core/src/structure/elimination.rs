@@ -4,8 +4,7 @@
 
 use super::Graph;
 use crate::limits::{ENTANGLED_VARIABLES, GRAPH_EDGES};
-use crate::sets::{self, VarSet};
-use crate::{memory, Result, Runtime};
+use crate::{memory, sets, Result, Runtime, VarSet};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashSet;
 use std::collections::BTreeSet;

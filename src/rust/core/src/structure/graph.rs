@@ -1,9 +1,7 @@
 //! An undirected graph on the variables.
 
 use crate::limits::GRAPH_EDGES;
-use crate::memory;
-use crate::sets::{self, VarSet};
-use crate::Result;
+use crate::{memory, sets, Result, VarSet};
 use petgraph::csr::Csr;
 use petgraph::visit::{Dfs, NodeFiltered};
 use petgraph::Directed;

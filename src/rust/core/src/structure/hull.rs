@@ -8,8 +8,7 @@ use super::class::GeneratorIndex;
 use super::graph::holders;
 use super::pieces::Split;
 use super::GeneratingClass;
-use crate::sets::{self, VarSet};
-use crate::{Result, Runtime};
+use crate::{sets, Result, Runtime, VarSet};
 use std::collections::{BTreeSet, VecDeque};
 
 pub fn collapsible_hull(

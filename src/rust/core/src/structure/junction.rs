@@ -2,8 +2,7 @@
 
 use super::chordal::MostMarked;
 use super::graph::holders;
-use crate::sets::{self, VarSet};
-use crate::Block;
+use crate::{sets, Block, VarSet};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct JunctionTree {

@@ -1,8 +1,7 @@
 //! A distributive lattice of variable sets, held as its join-irreducible elements
 //! (Andersson and Perlman 1991). The lattice itself can have 2^p elements and is never listed.
 
-use crate::sets::VarSet;
-use crate::{memory, Block, Cause, Result, Runtime};
+use crate::{memory, Block, Cause, Result, Runtime, VarSet};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 

@@ -22,7 +22,7 @@ pub mod statements;
 
 pub use chordal_graph::ChordalGraph;
 pub use class::GeneratingClass;
-pub use graph::{pair, Graph, Pair};
+pub use graph::{all_pairs, pair, Graph, Pair};
 pub use junction::JunctionTree;
 pub use lattice::Lattice;
 pub use nesting::Structure;

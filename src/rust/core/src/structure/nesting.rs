@@ -3,8 +3,7 @@
 use super::class::GeneratorIndex;
 use super::{GeneratingClass, JunctionTree, Lattice, Pair};
 use crate::limits::MODEL_CHANGES;
-use crate::sets::{self, VarSet};
-use crate::{block, Result};
+use crate::{block, sets, Result, VarSet};
 use rustc_hash::FxHashSet;
 
 /// The two kinds of model.

@@ -1,8 +1,7 @@
 //! Orders of a chordal graph's variables in which only some may be parents of others.
 
 use super::{GeneratingClass, Graph};
-use crate::sets::VarSet;
-use crate::{Block, Cause, Result, Runtime};
+use crate::{Block, Cause, Result, Runtime, VarSet};
 use std::collections::VecDeque;
 
 /// Blocks of one variable each that give the graph's model, and in which `may_precede(parent,

@@ -7,8 +7,7 @@
 use super::class::{maximal_terms, GeneratorIndex};
 use super::cover::chordal_cover;
 use super::{GeneratingClass, Graph, JunctionTree};
-use crate::sets::{self, VarSet};
-use crate::{Block, Result, Runtime};
+use crate::{sets, Block, Result, Runtime, VarSet};
 
 /// A part of a model that cannot be split further.
 #[derive(Clone, Debug)]

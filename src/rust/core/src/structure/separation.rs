@@ -1,7 +1,7 @@
 //! Separation in an undirected graph: the global Markov property.
 
 use super::Graph;
-use crate::sets::{self, VarSet};
+use crate::{sets, VarSet};
 
 /// The `parts` are mutually independent given `given`.
 #[derive(Clone, Debug, PartialEq)]

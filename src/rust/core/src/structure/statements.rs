@@ -5,8 +5,7 @@ use super::chordal::search_order;
 use super::separation::Statement;
 use super::{Graph, Structure};
 use crate::limits::STATEMENT_NAMES;
-use crate::sets::{self, VarSet};
-use crate::{memory, Block, Result};
+use crate::{memory, sets, Block, Result, VarSet};
 use rustc_hash::FxHashMap;
 
 /// Up to this many blocks, statements in the blocks' own order are short, and the easier to read.

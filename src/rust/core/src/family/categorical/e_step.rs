@@ -10,8 +10,7 @@ use super::log_likelihood;
 use crate::data::{Cases, Factor, Patterns, Table};
 use crate::limits::INCOMPLETE_CLIQUES;
 use crate::network::{Beliefs, CliqueTree, Propagation, Site};
-use crate::sets::VarSet;
-use crate::{memory, Result, Runtime};
+use crate::{memory, Result, Runtime, VarSet};
 use rustc_hash::FxHashMap;
 
 const MOST_TASKS: usize = 8;

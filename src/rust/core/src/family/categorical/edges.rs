@@ -2,11 +2,10 @@
 //! (Frydenberg and Lauritzen 1989).
 
 use super::full_table::saturated_log_likelihood;
-use super::{fit_decomposable, CategoricalFit, Effort};
+use super::{CategoricalFit, Fitter};
 use crate::data::{Counts, Shape, Table};
-use crate::sets::{self, VarSet};
 use crate::structure::{ChordalGraph, JunctionTree, Pair};
-use crate::{Result, Runtime};
+use crate::{sets, Result, Runtime, VarSet};
 
 pub struct EdgeTest {
     /// Twice the log-likelihood ratio.
@@ -52,7 +51,7 @@ fn test_in(margin: &Table, pair: &[usize], runtime: &Runtime) -> Result<EdgeTest
     let shape = Shape::alone(&margin.shape.levels);
     let counts = Counts::Table { shape, cells: &margin.cells };
     let CategoricalFit { fit, residual_df, cells, .. } =
-        fit_decomposable(&tree, &counts, Effort::Thorough, runtime)?;
+        Fitter::new(&counts, runtime).fit_decomposable(&tree)?;
     let saturated = saturated_log_likelihood(&counts, &[], runtime)?.unwrap_or(f64::NAN);
     Ok(EdgeTest {
         statistic: (2.0 * (saturated - fit.log_likelihood)).max(0.0),

@@ -5,13 +5,14 @@
 
 use super::e_step::EStep;
 use super::incomplete_rows::IncompleteRows;
+use super::{Categorical, Fitter};
 use crate::data::{Shape, Table};
 use crate::fit::em::{self, Control, Em, Run, Step};
 use crate::fit::restarts::{self, Restarts};
-use crate::fit::{Convergence, Maximum};
+use crate::fit::{estimate_blocks, Convergence, Maximum};
 use crate::network::CliqueTree;
 use crate::random::Seed;
-use crate::{Result, Runtime, VarSet};
+use crate::{Result, VarSet};
 use rand::Rng;
 use std::cell::Cell;
 
@@ -38,7 +39,8 @@ pub type MStep<'a> = &'a dyn Fn(&[Table]) -> Result<(Vec<Table>, bool)>;
 
 pub struct CategoricalEm<'a> {
     pub e_step: EStep<'a>,
-    m_step: MStep<'a>,
+    fitter: &'a Fitter<'a>,
+    submodel: Option<MStep<'a>>,
     /// Positive at the cells of each clique that can have a case.
     possible: Vec<Table>,
     /// Whether the latest M-step was exact.
@@ -46,10 +48,10 @@ pub struct CategoricalEm<'a> {
 }
 
 impl Em for CategoricalEm<'_> {
-    fn step(&self, roots: &[f64], runtime: &Runtime) -> Result<Step> {
-        let (conditionals, exact) = (self.m_step)(&self.tables(roots))?;
+    fn step(&self, roots: &[f64]) -> Result<Step> {
+        let (conditionals, exact) = self.m_step(roots)?;
         self.exact.set(exact);
-        let (counts, log_likelihood) = self.e_step.expect(&conditionals, runtime)?;
+        let (counts, log_likelihood) = self.e_step.expect(&conditionals, self.fitter.runtime)?;
         let next = roots_of(&counts, self.e_step.total);
         let change = next.iter().zip(roots).map(|(a, b)| (a - b.abs()).abs()).fold(0.0, f64::max);
         Ok(Step { next, log_likelihood, change })
@@ -83,8 +85,8 @@ impl Restarts for CategoricalEm<'_> {
         }
     }
 
-    fn run(&self, number: usize, _: &[Run], runtime: &Runtime) -> Result<Option<Run>> {
-        self.run_from(self.start(number)?, Control::default().tolerance, runtime).map(Some)
+    fn run(&self, number: usize, _: &[Run]) -> Result<Option<Run>> {
+        self.run_from(self.start(number)?, Control::default().tolerance).map(Some)
     }
 
     fn ties(&self, a: &Run, b: &Run) -> bool {
@@ -92,13 +94,12 @@ impl Restarts for CategoricalEm<'_> {
         (a.log_likelihood - b.log_likelihood).abs() <= 1e-11 * scale
     }
 
-    fn maximum(&self, run: &Run, runtime: &Runtime) -> Result<Maximum<Table>> {
+    fn maximum(&self, run: &Run) -> Result<Maximum<Table>> {
         let vanished = self.root_of_count(VANISHED);
         let roots = self.without(&run.parameters, |i| run.parameters[i] < vanished)?;
-        let expected = self.tables(roots.as_ref().unwrap_or(&run.parameters));
-        let (conditionals, exact) = (self.m_step)(&expected)?;
+        let (conditionals, exact) = self.m_step(roots.as_ref().unwrap_or(&run.parameters))?;
         Ok(Maximum {
-            log_likelihood: self.e_step.expect(&conditionals, runtime)?.1,
+            log_likelihood: self.e_step.expect(&conditionals, self.fitter.runtime)?.1,
             statistics: self.e_step.tree.marginals(conditionals)?,
             convergence: Convergence::after(run.iterations, run.converged && exact),
         })
@@ -115,34 +116,41 @@ impl Restarts for CategoricalEm<'_> {
     }
 
     /// From a short way toward `other`, EM comes back to `best` only if that is an isolated point.
-    fn is_on_ridge(&self, best: &Run, other: &Run, runtime: &Runtime) -> Result<bool> {
+    fn is_on_ridge(&self, best: &Run, other: &Run) -> Result<bool> {
         let mix = |(a, b): (&f64, &f64)| (0.8 * a * a + 0.2 * b * b).sqrt();
         let start = best.parameters.iter().zip(&other.parameters).map(mix).collect();
-        let run = self.run_from(start, Control::default().tolerance, runtime)?;
-        let fitted = |run: &Run| self.maximum(run, runtime).map(|maximum| maximum.statistics);
+        let run = self.run_from(start, Control::default().tolerance)?;
+        let fitted = |run: &Run| self.maximum(run).map(|maximum| maximum.statistics);
         Ok(self.ties(best, &run) && self.disagreement(&fitted(best)?, &fitted(&run)?).is_some())
     }
 }
 
 impl<'a> CategoricalEm<'a> {
-    /// Each of `allowed` is 0 at cells that are impossible.
+    /// The M-step is the closed form of `tree`, unless a `submodel` has its own.
     pub fn new(
         tree: &'a CliqueTree,
-        allowed: &[Table],
+        fitter: &'a Fitter,
         rows: &IncompleteRows,
-        m_step: MStep<'a>,
-        runtime: &Runtime,
+        submodel: Option<MStep<'a>>,
     ) -> Result<Self> {
-        let (e_step, possible) =
-            (EStep::new(tree, rows, runtime)?, tree.possible_cells(allowed, &rows.seen)?);
-        Ok(Self { e_step, m_step, possible, exact: Cell::new(true) })
+        let e_step = EStep::new(tree, rows, fitter.runtime)?;
+        let possible = tree.possible_cells(fitter.allowed, &rows.seen)?;
+        Ok(Self { e_step, fitter, submodel, possible, exact: Cell::new(true) })
     }
 
-    pub fn maximize(&self, effort: Effort, runtime: &Runtime) -> Result<Maximum<Table>> {
-        match effort {
-            Effort::Thorough => restarts::maximize(self, runtime),
-            Effort::Once(tolerance) => {
-                self.maximum(&self.run_from(self.start(0)?, tolerance, runtime)?, runtime)
+    pub fn maximize(&self) -> Result<Maximum<Table>> {
+        match self.fitter.effort {
+            Effort::Thorough => restarts::maximize(self),
+            Effort::Once(tolerance) => self.maximum(&self.run_from(self.start(0)?, tolerance)?),
+        }
+    }
+
+    fn m_step(&self, roots: &[f64]) -> Result<(Vec<Table>, bool)> {
+        let (counts, blocks) = (self.tables(roots), &self.e_step.tree.blocks);
+        match self.submodel {
+            Some(m_step) => m_step(&counts),
+            None => {
+                Ok((estimate_blocks(&Categorical, blocks, &counts, self.fitter.runtime)?, true))
             }
         }
     }
@@ -186,11 +194,11 @@ impl<'a> CategoricalEm<'a> {
 
     /// An active set method, as EM nears some boundaries only as 1 / steps: cells that are still
     /// fading after a round are held at 0, and at the end any that would grow is released.
-    fn run_from(&self, mut roots: Vec<f64>, tolerance: f64, runtime: &Runtime) -> Result<Run> {
+    fn run_from(&self, mut roots: Vec<f64>, tolerance: f64) -> Result<Run> {
         let (mut iterations, mut fading, mut releases) = (0, FADING, 0);
         loop {
             let control = Control { tolerance, most_steps: ROUND_STEPS };
-            let found = em::maximize(self, roots, control, runtime)?;
+            let found = em::maximize(self, roots, control, self.fitter.runtime)?;
             iterations += found.iterations;
             let converged = found.converged && self.exact.get();
             let stuck = found.converged && !converged;
@@ -199,9 +207,9 @@ impl<'a> CategoricalEm<'a> {
                 return Ok(run);
             }
             let next = match converged {
-                true if releases < 3 => self.release(&run.parameters, runtime)?,
+                true if releases < 3 => self.release(&run.parameters)?,
                 true => None,
-                false => self.hold_at_zero(&run, fading, runtime)?,
+                false => self.hold_at_zero(&run, fading)?,
             };
             roots = match next {
                 Some(roots) => roots,
@@ -223,16 +231,14 @@ impl<'a> CategoricalEm<'a> {
     }
 
     /// Holds at 0 the cells that are small and falling, unless the likelihood suffers.
-    fn hold_at_zero(&self, run: &Run, fading: f64, runtime: &Runtime) -> Result<Option<Vec<f64>>> {
-        let (roots, next) = (&run.parameters, self.step(&run.parameters, runtime)?.next);
+    fn hold_at_zero(&self, run: &Run, fading: f64) -> Result<Option<Vec<f64>>> {
+        let (roots, next) = (&run.parameters, self.step(&run.parameters)?.next);
         let (exact, floor) =
             (self.exact.get(), run.log_likelihood - fading * self.e_step.least_weight);
         for small in [fading, fading / 100.0].map(|count| self.root_of_count(count)) {
             let fades = |i: usize| roots[i] < small && (next[i] <= roots[i] || !exact);
             let Some(held) = self.without(roots, fades)? else { break };
-            if held.iter().any(|&root| root > 0.0)
-                && self.step(&held, runtime)?.log_likelihood >= floor
-            {
+            if held.iter().any(|&root| root > 0.0) && self.step(&held)?.log_likelihood >= floor {
                 return Ok(Some(held));
             }
         }
@@ -241,7 +247,7 @@ impl<'a> CategoricalEm<'a> {
 
     /// Checks the Kuhn-Tucker conditions: at a maximum, EM shrinks a tiny probability that is put
     /// in an empty cell. Gives a new start that has the cells in which it grows, if there are any.
-    fn release(&self, roots: &[f64], runtime: &Runtime) -> Result<Option<Vec<f64>>> {
+    fn release(&self, roots: &[f64]) -> Result<Option<Vec<f64>>> {
         let trace = self.root_of_count(VANISHED / 100.0);
         let possible = self.possible.iter().flat_map(|table| &table.cells);
         let empty: Vec<bool> =
@@ -259,7 +265,7 @@ impl<'a> CategoricalEm<'a> {
         };
         let (mut before, mut after) = (Vec::new(), with_root(&empty, trace)?);
         for _ in 0..12 {
-            let next = self.step(&after, runtime)?.next;
+            let next = self.step(&after)?.next;
             before = std::mem::replace(&mut after, next);
         }
         let grows = |i: usize| empty[i] && after[i] > trace.max(before[i] * (1.0 + 1e-5));

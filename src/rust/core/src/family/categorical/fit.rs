@@ -7,11 +7,30 @@ use super::Categorical;
 use crate::data::{Counts, Table};
 use crate::error::require;
 use crate::fit::{estimate_blocks, fit_blocks, Fit, Maximum};
-use crate::network::tree::design_rank;
-use crate::network::{CliqueTree, Propagation};
-use crate::structure::orientation::orient;
-use crate::structure::{Graph, JunctionTree, Lattice};
+use crate::network::{tree::design_rank, CliqueTree, Propagation};
+use crate::structure::{orientation::orient, Graph, JunctionTree, Lattice, Structure};
 use crate::{block, Block, Cause, Result, Runtime};
+
+/// The data, and how to fit them.
+///
+/// ```
+/// use closedform_core::data::{Counts, Shape};
+/// use closedform_core::family::categorical::Fitter;
+/// use closedform_core::structure::{GeneratingClass, Structure};
+/// let counts = Counts::Table { shape: Shape::alone(&[2, 2]), cells: &[10.0, 30.0, 15.0, 45.0] };
+/// let independence = Structure::Graph(GeneratingClass::new(2, vec![vec![0], vec![1]]));
+/// let runtime = closedform_core::Runtime::detached(1);
+/// let found = Fitter::new(&counts, &runtime).fit(&independence).unwrap();
+/// assert_eq!((&found.fit.estimates[0].cells[..], found.residual_df), (&[0.25, 0.75][..], 1.0));
+/// ```
+#[derive(Clone, Copy)]
+pub struct Fitter<'a> {
+    pub counts: &'a Counts<'a>,
+    /// For a graph, tables that are 0 at cells that are impossible, and 1 at the others.
+    pub allowed: &'a [Table],
+    pub effort: Effort,
+    pub runtime: &'a Runtime,
+}
 
 #[derive(Clone, Debug)]
 pub struct CategoricalFit {
@@ -32,107 +51,85 @@ impl CategoricalFit {
     }
 }
 
+impl<'a> Fitter<'a> {
+    pub fn new(counts: &'a Counts, runtime: &'a Runtime) -> Self {
+        Self { counts, allowed: &[], effort: Effort::Thorough, runtime }
+    }
+
+    /// The extended maximum likelihood estimate, without the full table.
+    pub fn fit(&self, structure: &Structure) -> Result<CategoricalFit> {
+        match structure {
+            Structure::Lattice(lattice) => self.fit_lattice(Some(lattice)),
+            Structure::Graph(class) => match class.junction_tree() {
+                Some(tree) if self.allowed.is_empty() => self.fit_decomposable(&tree),
+                _ => self.fit_hierarchical(class),
+            },
+        }
+    }
+
+    /// Complete data take one pass.
+    pub fn fit_decomposable(&self, tree: &JunctionTree) -> Result<CategoricalFit> {
+        let Self { counts, runtime, .. } = *self;
+        let tree = CliqueTree::new(tree, &counts.levels())?;
+        let margins = counts.margins(&tree.cliques(), runtime)?;
+        let Some(rows) = IncompleteRows::find(counts, &margins, runtime)? else {
+            let fit = fit_margins(&tree.blocks, &margins, runtime)?;
+            return CategoricalFit::new(fit, &margins, tree.positive_cells(&margins)?);
+        };
+        let graph = Graph::from_sets(tree.levels.len(), &tree.cliques())?;
+        let maximum = if let Some(order) = orient(&graph, rows.patterns.implications()) {
+            fit_factored(&order, &counts.margins(&block::scopes(&order), runtime)?, &tree, runtime)?
+        } else {
+            CategoricalEm::new(&tree, self, &rows, None)?.maximize()?
+        };
+        let fitted = &maximum.statistics;
+        let fit = at_maximum(fit_margins(&tree.blocks, fitted, runtime)?, &maximum, &margins);
+        Ok(rows
+            .account(CategoricalFit::new(fit, fitted, tree.positive_cells(fitted)?)?, &tree.blocks))
+    }
+
+    /// The model of `lattice`, or of the one that the pattern generates. It has a closed form if
+    /// the lattice holds every row's observed set, and takes EM otherwise.
+    pub fn fit_lattice(&self, lattice: Option<&Lattice>) -> Result<CategoricalFit> {
+        let Self { counts, runtime, .. } = *self;
+        let (levels, rows) = (counts.levels(), IncompleteRows::find(counts, &[], runtime)?);
+        let blocks = match (lattice, rows.as_ref().map(|rows| &rows.patterns)) {
+            (Some(lattice), _) => lattice.blocks.clone(),
+            (None, Some(all)) => Lattice::generated_by(all.size, all.bit_sets(), runtime)?.blocks,
+            (None, None) => vec![Block::new((0..levels.len()).collect(), Vec::new())],
+        };
+        require(block::size(&blocks) == levels.len(), "the model does not match its data")?;
+        let scopes = block::scopes(&blocks);
+        let tree = CliqueTree::covering(scopes.clone(), &levels, runtime)?;
+        let margins = counts.margins(&scopes, runtime)?;
+        let maximum = match rows.as_ref().filter(|rows| !rows.patterns.factor_over(&blocks)) {
+            None => fit_factored(&blocks, &margins, &tree, runtime)?,
+            Some(rows) => {
+                let propagation = Propagation::new(&tree)?;
+                let m_step = |counts: &[Table]| {
+                    let own = tree.margins(counts, &scopes, runtime)?;
+                    let own: Vec<Table> = estimate_blocks(&Categorical, &blocks, &own, runtime)?;
+                    Ok((propagation.normalize(&tree.gather(&own)?)?, true))
+                };
+                CategoricalEm::new(&tree, self, rows, Some(&m_step))?.maximize()?
+            }
+        };
+        let fitted = tree.margins(&maximum.statistics, &scopes, runtime)?;
+        let fit = at_maximum(fit_margins(&blocks, &fitted, runtime)?, &maximum, &margins);
+        let fit = CategoricalFit::new(fit, &fitted, tree.positive_cells(&maximum.statistics)?)?;
+        Ok(rows.iter().fold(fit, |fit, rows| rows.account(fit, &blocks)))
+    }
+}
+
 /// The closed form from the margins of the blocks' scopes, unless they are empty.
-pub(super) fn fit_margins(
-    blocks: &[Block],
-    margins: &[Table],
-    runtime: &Runtime,
-) -> Result<Fit<Table>> {
+pub fn fit_margins(blocks: &[Block], margins: &[Table], runtime: &Runtime) -> Result<Fit<Table>> {
     let fit = fit_blocks(&Categorical, blocks, margins, runtime)?;
     (fit.cases > 0.0).then_some(fit).ok_or(Cause::NoRows.of([]))
 }
 
-/// The maximum likelihood estimate, without the full table. Complete data take one pass.
-///
-/// ```
-/// use closedform_core::data::{Counts, Shape};
-/// use closedform_core::family::categorical::{fit_decomposable, Effort};
-/// use closedform_core::{structure::JunctionTree, Runtime};
-/// let counts = Counts::Table { shape: Shape::alone(&[2, 2]), cells: &[10.0, 30.0, 15.0, 45.0] };
-/// let independence = JunctionTree::new(2, &[vec![0], vec![1]]).unwrap();
-/// let found = fit_decomposable(&independence, &counts, Effort::Thorough, &Runtime::detached(1));
-/// assert_eq!(found.unwrap().fit.estimates[0].cells, [0.25, 0.75]);
-/// ```
-pub fn fit_decomposable(
-    tree: &JunctionTree,
-    counts: &Counts,
-    effort: Effort,
-    runtime: &Runtime,
-) -> Result<CategoricalFit> {
-    let tree = CliqueTree::new(tree, &counts.levels())?;
-    let margins = counts.margins(&tree.cliques(), runtime)?;
-    let Some(rows) = IncompleteRows::find(counts, &margins, runtime)? else {
-        let fit = fit_margins(&tree.blocks, &margins, runtime)?;
-        return CategoricalFit::new(fit, &margins, tree.positive_cells(&margins)?);
-    };
-    let graph = Graph::from_sets(tree.levels.len(), &tree.cliques())?;
-    let maximum = match orient(&graph, rows.patterns.implications()) {
-        Some(order) => {
-            fit_factored(&order, &counts.margins(&block::scopes(&order), runtime)?, &tree, runtime)?
-        }
-        None => {
-            let m_step =
-                |n: &[Table]| Ok((estimate_blocks(&Categorical, &tree.blocks, n, runtime)?, true));
-            CategoricalEm::new(&tree, &[], &rows, &m_step, runtime)?.maximize(effort, runtime)?
-        }
-    };
-    let fitted = &maximum.statistics;
-    let fit = at_maximum(fit_margins(&tree.blocks, fitted, runtime)?, &maximum, &margins);
-    Ok(rows.account(CategoricalFit::new(fit, fitted, tree.positive_cells(fitted)?)?, &tree.blocks))
-}
-
-/// The model of `lattice`, or of the one that the pattern generates. It has a closed form if the
-/// lattice holds every row's observed set, and takes EM otherwise.
-pub fn fit_lattice(
-    lattice: Option<&Lattice>,
-    counts: &Counts,
-    effort: Effort,
-    runtime: &Runtime,
-) -> Result<CategoricalFit> {
-    let (levels, rows) = (counts.levels(), IncompleteRows::find(counts, &[], runtime)?);
-    let blocks = match (lattice, &rows) {
-        (Some(lattice), _) => lattice.blocks.clone(),
-        (None, None) => vec![Block::new((0..levels.len()).collect(), Vec::new())],
-        (None, Some(rows)) => {
-            Lattice::generated_by(levels.len(), rows.patterns.bit_sets(), runtime)?.blocks
-        }
-    };
-    require(block::size(&blocks) == levels.len(), "the model does not match its data")?;
-    let scopes = block::scopes(&blocks);
-    let tree = CliqueTree::covering(scopes.clone(), &levels, runtime)?;
-    let margins = counts.margins(&scopes, runtime)?;
-    let maximum = match rows.as_ref().filter(|rows| !rows.factor_over(&blocks)) {
-        None => fit_factored(&blocks, &margins, &tree, runtime)?,
-        Some(rows) => {
-            let propagation = Propagation::new(&tree)?;
-            let m_step = |counts: &[Table]| {
-                let counts = tree.margins(counts, &scopes, runtime)?;
-                let factors: Vec<Table> = estimate_blocks(&Categorical, &blocks, &counts, runtime)?;
-                Ok((propagation.normalize(&tree.gather(&factors)?)?, true))
-            };
-            CategoricalEm::new(&tree, &[], rows, &m_step, runtime)?.maximize(effort, runtime)?
-        }
-    };
-    let fitted = tree.margins(&maximum.statistics, &scopes, runtime)?;
-    let fit = at_maximum(fit_margins(&blocks, &fitted, runtime)?, &maximum, &margins);
-    let fit = CategoricalFit::new(fit, &fitted, tree.positive_cells(&maximum.statistics)?)?;
-    Ok(match rows {
-        Some(rows) => rows.account(fit, &blocks),
-        None => fit,
-    })
-}
-
-/// A closed form from fitted probabilities, with the likelihood and cases of the `observed` margins.
-pub(super) fn at_maximum(
-    fit: Fit<Table>,
-    maximum: &Maximum<Table>,
-    observed: &[Table],
-) -> Fit<Table> {
-    Fit {
-        log_likelihood: maximum.log_likelihood,
-        convergence: maximum.convergence.clone(),
-        block_cases: observed.iter().map(Table::total).collect(),
-        cases: observed[0].total(),
-        ..fit
-    }
+/// A closed form from fitted probabilities, with the likelihood and cases of `observed` margins.
+pub fn at_maximum(fit: Fit<Table>, maximum: &Maximum<Table>, observed: &[Table]) -> Fit<Table> {
+    let (log_likelihood, convergence) = (maximum.log_likelihood, maximum.convergence.clone());
+    let block_cases: Vec<f64> = observed.iter().map(Table::total).collect();
+    Fit { log_likelihood, convergence, cases: block_cases[0], block_cases, ..fit }
 }

@@ -2,10 +2,9 @@
 
 use super::em::{CategoricalEm, Effort};
 use super::incomplete_rows::IncompleteRows;
-use super::Categorical;
+use super::Fitter;
 use crate::data::distinct::DistinctRows;
 use crate::data::{Counts, Shape, Table};
-use crate::fit::estimate_blocks;
 use crate::network::CliqueTree;
 use crate::{Result, Runtime};
 
@@ -67,10 +66,10 @@ fn saturated_by_em(
         return Ok(None);
     }
     let tree = CliqueTree::saturated(&levels)?;
-    let m_step = |n: &[Table]| Ok((estimate_blocks(&Categorical, &tree.blocks, n, runtime)?, true));
-    let em = CategoricalEm::new(&tree, allowed, rows, &m_step, runtime)?;
+    let fitter = Fitter { counts: rows.counts, allowed, effort: Effort::Once(1e-6), runtime };
+    let em = CategoricalEm::new(&tree, &fitter, rows, None)?;
     if em.e_step.work > 10.0 * MOST_SATURATED_CELLS {
         return Ok(None);
     }
-    Ok(Some(em.maximize(Effort::Once(1e-6), runtime)?.log_likelihood))
+    Ok(Some(em.maximize()?.log_likelihood))
 }

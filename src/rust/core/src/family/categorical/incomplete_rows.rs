@@ -3,8 +3,7 @@
 use super::CategoricalFit;
 use crate::data::{Cases, Counts, Factor, Patterns, Table};
 use crate::loglinear::terms::Terms;
-use crate::sets::{self, VarSet};
-use crate::{Block, Cause, Result, Runtime};
+use crate::{sets, Block, Cause, Result, Runtime, VarSet};
 
 /// Past this many terms the table is far too sparse for its degrees of freedom to be of use.
 const MOST_OBSERVABLE_TERMS: f64 = 1e5;
@@ -35,19 +34,8 @@ impl<'a> IncompleteRows<'a> {
         }
         patterns.require_observed()?;
         let singles: Vec<VarSet> = (0..patterns.size).map(|v| vec![v]).collect();
-        let occurring = |t: &Table| (0..t.cells.len()).filter(|&i| t.cells[i] > 0.0).collect();
-        let seen: Vec<VarSet> = counts.margins(&singles, runtime)?.iter().map(occurring).collect();
+        let seen = counts.margins(&singles, runtime)?.iter().map(Table::occupied).collect();
         Ok(Some(Self { counts, cases, patterns, seen }))
-    }
-
-    /// Whether a row that observes any of a block observes its whole scope.
-    pub fn factor_over(&self, blocks: &[Block]) -> bool {
-        let patterns = &self.patterns;
-        blocks.iter().all(|block| {
-            let scope = patterns.mask_of(&block.scope());
-            let meets = |&p: &usize| block.variables.iter().any(|&v| patterns.observes(p, v));
-            (0..patterns.count()).filter(meets).all(|pattern| patterns.covers(pattern, &scope))
-        })
     }
 
     /// Records the cases in a fit. Its terms are the sets that lie in the scope of one of `model`

@@ -17,8 +17,7 @@ mod sampler;
 mod score;
 
 pub use em::Effort;
-pub use fit::{fit_decomposable, fit_lattice, CategoricalFit};
-pub use hierarchical::fit_hierarchical;
+pub use fit::{CategoricalFit, Fitter};
 pub use posterior::BayesianBootstrap;
 pub use sampler::TableSampler;
 pub use score::{structural_em, CountScore};

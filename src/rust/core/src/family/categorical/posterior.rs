@@ -1,7 +1,7 @@
 //! The posterior of a table's probabilities, by the Bayesian bootstrap (Rubin 1981): a draw is the
 //! model refitted with random weights. Every row keeps a positive weight, so none becomes impossible.
 
-use super::{fit_hierarchical, fit_lattice, Effort};
+use super::{Effort, Fitter};
 use crate::data::{Cases, Counts, Factor, Table};
 use crate::infer::impute::Posterior;
 use crate::network::completion::complete_rows;
@@ -39,13 +39,8 @@ impl Posterior for BayesianBootstrap<'_> {
         };
         let weights: Vec<f64> = (0..self.cases.rows).map(weight).collect();
         let counts = Counts::Cases(Cases::new(self.cases.columns.clone(), Some(&weights))?);
-        let fit = match &self.structure {
-            Structure::Graph(class) => {
-                fit_hierarchical(class, &self.allowed, &counts, EFFORT, runtime)
-            }
-            Structure::Lattice(lattice) => fit_lattice(Some(lattice), &counts, EFFORT, runtime),
-        }?
-        .fit;
+        let fitter = Fitter { counts: &counts, allowed: &self.allowed, effort: EFFORT, runtime };
+        let fit = fitter.fit(&self.structure)?.fit;
         Network::new(&fit.blocks, fit.estimates, &counts.levels(), runtime)
     }
 

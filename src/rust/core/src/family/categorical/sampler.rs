@@ -4,18 +4,15 @@ use crate::data::{Projection, Table};
 use crate::infer::simulate::Sampler;
 use crate::network::Axis;
 use crate::random::Stream;
-use crate::{block, memory, Block, Result};
+use crate::{memory, Block, Result};
 use rand::Rng;
 
-pub struct TableSampler {
-    size: usize,
-    blocks: Vec<BlockSampler>,
-}
+pub struct TableSampler(Vec<BlockSampler>);
 
 impl TableSampler {
     pub fn new(blocks: &[Block], conditionals: &[Table]) -> Result<Self> {
         let samplers = blocks.iter().zip(conditionals).map(|(b, t)| BlockSampler::new(b, t));
-        Ok(Self { size: block::size(blocks), blocks: samplers.collect::<Result<_>>()? })
+        samplers.collect::<Result<_>>().map(Self)
     }
 }
 
@@ -23,14 +20,10 @@ impl Sampler for TableSampler {
     type Value = i32;
     const CHUNK_ROWS: usize = 4096;
 
-    fn size(&self) -> usize {
-        self.size
-    }
-
     fn draw(&self, columns: &mut [&mut [i32]], _: usize, stream: &mut Stream) {
         // A variable with one level is no axis, and is never drawn.
         columns.iter_mut().for_each(|column| column.fill(1));
-        self.blocks.iter().for_each(|block| block.draw(columns, stream));
+        self.0.iter().for_each(|block| block.draw(columns, stream));
     }
 }
 

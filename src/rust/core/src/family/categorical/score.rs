@@ -1,6 +1,6 @@
 //! What the search needs of categorical data.
 
-use super::{fit_decomposable, saturated_log_likelihood, Effort};
+use super::{saturated_log_likelihood, Effort, Fitter};
 use crate::data::counts::{add_rows, Scratch};
 use crate::data::level_bits::{self, LevelBits};
 use crate::data::{Cases, Codes, Counts, Factor, Levels, Patterns, Shape, Table};
@@ -10,8 +10,8 @@ use crate::random::Seed;
 use crate::runtime::chunks;
 use crate::search::structural_em::{Fitted, StructuralEm, Visitor};
 use crate::search::{Score, SearchResult, Settings};
-use crate::structure::{JunctionTree, Pair};
-use crate::{Error, Result, Runtime, VarSet};
+use crate::structure::{GeneratingClass, Pair, Structure};
+use crate::{Result, Runtime, VarSet};
 
 /// A clique with more cells than this is not considered.
 const MOST_CELLS: f64 = 4e6;
@@ -142,10 +142,10 @@ pub fn structural_em(
     let weights: Option<Vec<f64>> =
         cases.weights.map(|all| rows.iter().map(|&row| all[row] / repeats(row)).collect());
     let counts = Counts::Cases(cases.clone());
+    let fitter = Fitter { effort: Effort::Once(1e-4), ..Fitter::new(&counts, runtime) };
     let fit = |cliques: &[VarSet]| {
-        let tree = JunctionTree::new(patterns.size, cliques)
-            .ok_or(Error::Malformed("the start is not decomposable"))?;
-        let fit = fit_decomposable(&tree, &counts, Effort::Once(1e-4), runtime)?.fit;
+        let class = GeneratingClass { size: patterns.size, generators: cliques.to_vec() };
+        let fit = fitter.fit(&Structure::Graph(class))?.fit;
         let state = Network::new(&fit.blocks, fit.estimates, &counts.levels(), runtime)?;
         Ok(Fitted { log_likelihood: fit.log_likelihood, dimension: fit.dimension, state })
     };

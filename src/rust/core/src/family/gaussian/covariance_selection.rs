@@ -7,9 +7,8 @@
 use crate::data::Moments;
 use crate::fit::Convergence;
 use crate::linalg::{select, Matrix, Vector};
-use crate::sets::{self, VarSet};
 use crate::structure::Graph;
-use crate::{Result, Runtime};
+use crate::{sets, Result, Runtime, VarSet};
 
 const TOLERANCE: f64 = 1e-11;
 const MOST_SWEEPS: usize = 50_000;

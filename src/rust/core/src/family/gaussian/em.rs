@@ -34,6 +34,7 @@ pub struct GaussianEm<'a> {
     observed_with: Vec<FixedBitSet>,
     /// The standard deviation behind each row of each block, which frees parameters of units.
     scales: Vec<Vector>,
+    runtime: &'a Runtime,
 }
 
 impl Restarts for GaussianEm<'_> {
@@ -49,10 +50,10 @@ impl Restarts for GaussianEm<'_> {
         }
     }
 
-    fn run(&self, number: usize, earlier: &[Run], runtime: &Runtime) -> Result<Option<Run>> {
+    fn run(&self, number: usize, earlier: &[Run]) -> Result<Option<Run>> {
         let (start, control) = (self.perturbed_start(PERTURBATIONS[number]), self.model.control);
         let run = |start: Vec<f64>, tolerance: f64| {
-            let run = em::maximize(self, start, Control { tolerance, ..control }, runtime);
+            let run = em::maximize(self, start, Control { tolerance, ..control }, self.runtime);
             run.map_err(|error| explain(error, self.sample))
         };
         if earlier.is_empty() {
@@ -74,12 +75,13 @@ impl Restarts for GaussianEm<'_> {
         (a.log_likelihood - b.log_likelihood).abs() <= 1e-7 * (1.0 + self.rows.known[0].weight())
     }
 
-    fn maximum(&self, run: &Run, runtime: &Runtime) -> Result<Maximum<Moments>> {
+    fn maximum(&self, run: &Run) -> Result<Maximum<Moments>> {
         let root = self.unflatten(&run.parameters);
         if !run.converged {
             self.check_bounded(&root, 1e-2)?;
         }
-        let (statistics, log_likelihood) = expect(&self.model.blocks, self.rows, &root, runtime)?;
+        let (statistics, log_likelihood) =
+            expect(&self.model.blocks, self.rows, &root, self.runtime)?;
         let convergence = Convergence::after(run.iterations, run.converged);
         Ok(Maximum { statistics, log_likelihood, convergence })
     }
@@ -105,7 +107,7 @@ impl<'a> GaussianEm<'a> {
         sample: &'a Sample<'a>,
         rows: &'a IncompleteRows,
         start: Option<&Normal>,
-        runtime: &Runtime,
+        runtime: &'a Runtime,
     ) -> Result<Self> {
         let (blocks, marginals) = (&model.blocks, sample.marginals(runtime)?);
         for moments in &marginals {
@@ -127,22 +129,16 @@ impl<'a> GaussianEm<'a> {
             }
         };
         let start = start.map_err(|error| explain(error, sample))?;
-        Ok(Self {
-            model,
-            sample,
-            rows,
-            start,
-            observed_with: sample.patterns.observed_with(),
-            scales,
-        })
+        let observed_with = sample.patterns.observed_with();
+        Ok(Self { model, sample, rows, start, observed_with, scales, runtime })
     }
 
     /// About 1 / (1 − ρ), for EM's rate of convergence ρ at the start, by the power method.
-    pub fn relaxation_time(&self, runtime: &Runtime) -> Result<f64> {
+    pub fn relaxation_time(&self) -> Result<f64> {
         let mut parameters = self.perturbed_start((0, 0.01));
         let (mut last, mut relaxation) = (f64::INFINITY, 1.0_f64);
         for steps in 1..=300 {
-            let step = self.step(&parameters, runtime)?;
+            let step = self.step(&parameters)?;
             relaxation = relaxation.max(1.0 / (1.0 - step.change / last).max(0.01));
             if step.change < 1e-7 || f64::from(steps) > 3.0 + 3.0 * relaxation {
                 break;
@@ -184,13 +180,10 @@ impl<'a> GaussianEm<'a> {
                 }
                 let matters =
                     |&(_, i): &(usize, usize)| (column[i] * scales[i]).abs() > 0.5 * pivot.sqrt();
-                let variables = sets::collect(
-                    block.order().into_iter().zip(1..).filter(matters).map(|(v, _)| v),
-                );
-                if self.sample.patterns.rows_observing(&variables, variables.len() + 1)
-                    <= variables.len()
-                {
-                    return Err(Cause::Unbounded.of(variables));
+                let rows = block.order().into_iter().zip(1..).filter(matters);
+                let set = sets::collect(rows.map(|(v, _)| v));
+                if self.sample.patterns.rows_observing(&set, set.len() + 1) <= set.len() {
+                    return Err(Cause::Unbounded.of(set));
                 }
             }
         }
@@ -219,11 +212,11 @@ impl<'a> GaussianEm<'a> {
 impl Em for GaussianEm<'_> {
     /// The change is the largest root mean square change in a standardized residual uᵀz. Unlike a
     /// change in the covariance, it stays large on a run towards a singular matrix.
-    fn step(&self, parameters: &[f64], runtime: &Runtime) -> Result<Step> {
+    fn step(&self, parameters: &[f64]) -> Result<Step> {
         let (blocks, root) = (&self.model.blocks, self.unflatten(parameters));
-        let (moments, log_likelihood) = expect(blocks, self.rows, &root, runtime)?;
-        let moments = self.model.adjust(&moments, runtime)?.0;
-        let next = self.model.estimate(&moments, runtime)?;
+        let (moments, log_likelihood) = expect(blocks, self.rows, &root, self.runtime)?;
+        let moments = self.model.adjust(&moments, self.runtime)?.0;
+        let next = self.model.estimate(&moments, self.runtime)?;
         self.check_bounded(&next, 1e-5)?;
         let mut largest = 0.0_f64;
         for (number, moments) in moments.iter().enumerate() {

@@ -10,6 +10,14 @@ use crate::fit::{fit_blocks, restarts, Diagnostic, Fit};
 use crate::linalg::Vector;
 use crate::{Result, Runtime};
 
+/// A model's estimate with its data, from which inference works.
+#[derive(Clone, Copy)]
+pub struct Estimate<'a> {
+    pub model: &'a Model,
+    pub normal: &'a Normal,
+    pub sample: &'a Sample<'a>,
+}
+
 pub struct GaussianFit {
     /// Its likelihood is given the covariates, and without the prior. Its dimension counts what
     /// the data identify, and a block that they do not identify is NaN.
@@ -50,7 +58,7 @@ pub fn fit_gaussian(
         Some(rows) => {
             model.check_rows(|number, _| rows.known[number].rows)?;
             let em = GaussianEm::new(model, sample, &rows, start, runtime)?;
-            let maximum = restarts::maximize(&em, runtime)?;
+            let maximum = restarts::maximize(&em)?;
             (maximum.statistics, Some((maximum.log_likelihood, maximum.convergence)))
         }
     };

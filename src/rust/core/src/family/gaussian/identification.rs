@@ -3,7 +3,7 @@
 use super::{Model, Normal, Regression};
 use crate::linalg::lanes::{padded, semidefinite_root};
 use crate::linalg::{Cholesky, Matrix};
-use crate::structure::graph::{all_pairs, pair, Pair};
+use crate::structure::{all_pairs, pair, Pair};
 use crate::{Block, Result, Runtime};
 use fixedbitset::FixedBitSet;
 

@@ -11,8 +11,7 @@ use crate::data::{Moments, Patterns, Sample};
 use crate::limits::MATRIX_ENTRIES;
 use crate::linalg::add_row_products;
 use crate::linalg::lanes::padded;
-use crate::sets::{self, VarSet};
-use crate::{memory, Block, Result, Runtime};
+use crate::{memory, sets, Block, Result, Runtime, VarSet};
 use std::ops::Range;
 
 const MOST_TASKS: f64 = 16.0;
@@ -63,65 +62,36 @@ impl Batch {
     }
 }
 
-/// Finds the closures of patterns.
-pub struct Closures<'a> {
-    patterns: &'a Patterns,
-    /// The masks of each block's variables, and of its scope.
-    masks: Vec<(Vec<u64>, Vec<u64>)>,
-}
-
-impl<'a> Closures<'a> {
-    pub fn new(blocks: &[Block], patterns: &'a Patterns) -> Self {
-        let masks =
-            |block: &Block| (patterns.mask_of(&block.variables), patterns.mask_of(&block.scope()));
-        Self { patterns, masks: blocks.iter().map(masks).collect() }
-    }
-
-    fn close(&self, pattern: usize, mask: &mut Vec<u64>) {
-        mask.clear();
-        mask.extend_from_slice(self.patterns.mask(pattern));
-        for (own, scope) in self.masks.iter().rev() {
-            if own.iter().zip(&*mask).any(|(own, seen)| own & seen != 0) {
+/// The patterns that observe anything, grouped by closure.
+fn by_closure(blocks: &[Block], patterns: &Patterns) -> Vec<(VarSet, Vec<usize>)> {
+    let masks = |b: &Block| (patterns.mask_of(&b.variables), patterns.mask_of(&b.scope()));
+    let masks: Vec<(Vec<u64>, Vec<u64>)> = blocks.iter().rev().map(masks).collect();
+    let mut mask = patterns.mask_of(&[]);
+    let (mut interner, mut groups) = (Interner::new(mask.len()), Vec::new());
+    for pattern in patterns.observing() {
+        mask.copy_from_slice(patterns.mask(pattern));
+        for (own, scope) in &masks {
+            if own.iter().zip(&mask).any(|(own, seen)| own & seen != 0) {
                 mask.iter_mut().zip(scope).for_each(|(seen, scope)| *seen |= scope);
             }
         }
-    }
-
-    /// Whether every pattern is its own closure, so that the likelihood factors as it stands.
-    pub fn are_trivial(&self) -> bool {
-        let mut mask = Vec::new();
-        (0..self.patterns.count()).all(|pattern| {
-            self.close(pattern, &mut mask);
-            mask == self.patterns.mask(pattern)
-        })
-    }
-
-    /// The patterns that observe anything, grouped by closure.
-    fn groups(&self) -> Vec<(VarSet, Vec<usize>)> {
-        let mut interner = Interner::new(self.patterns.mask_of(&[]).len());
-        let (mut mask, mut groups): (Vec<u64>, Vec<(VarSet, Vec<usize>)>) =
-            (Vec::new(), Vec::new());
-        for pattern in self.patterns.observing() {
-            self.close(pattern, &mut mask);
-            let group = interner.number(&mask);
-            if group == groups.len() {
-                let closure = (0..self.patterns.size).filter(|v| mask[v / 64] >> (v % 64) & 1 == 1);
-                groups.push((closure.collect(), Vec::new()));
-            }
-            groups[group].1.push(pattern);
+        let group = interner.number(&mask);
+        if group == groups.len() {
+            let closure = (0..patterns.size).filter(|v| mask[v / 64] >> (v % 64) & 1 == 1);
+            groups.push((closure.collect(), Vec::new()));
         }
-        groups
+        groups[group].1.push(pattern);
     }
+    groups
 }
 
 impl IncompleteRows {
     /// Each row is to be completed up to its closure. `None` if that leaves nothing to complete.
     pub fn find(blocks: &[Block], sample: &Sample, runtime: &Runtime) -> Result<Option<Self>> {
-        let closures = Closures::new(blocks, &sample.patterns);
-        if closures.are_trivial() {
+        if sample.patterns.factor_over(blocks) {
             return Ok(None);
         }
-        let groups = closures.groups();
+        let groups = by_closure(blocks, &sample.patterns);
         // Each closure has a matrix of its own, so very many cost more than they save.
         if groups.len() > blocks.len() + 32 {
             return Self::to_all(blocks, sample, runtime).map(Some);
@@ -132,7 +102,7 @@ impl IncompleteRows {
     /// Each row is to be completed in full.
     pub fn to_all(blocks: &[Block], sample: &Sample, runtime: &Runtime) -> Result<Self> {
         let all = [Block::new((0..sample.size()).collect(), Vec::new())];
-        Self::new(blocks, sample, Closures::new(&all, &sample.patterns).groups(), runtime)
+        Self::new(blocks, sample, by_closure(&all, &sample.patterns), runtime)
     }
 
     fn new(
@@ -145,9 +115,8 @@ impl IncompleteRows {
         let room = groups.iter().map(|(closure, _)| entries(closure.len()));
         let room: f64 = room.chain(blocks.iter().map(|block| entries(block.order().len()))).sum();
         MATRIX_ENTRIES.check(room, &[])?;
-        memory::afford::<f64>(
-            3 * room as usize + sample.unpooled.rows.len() * padded(sample.size() + 1),
-        )?;
+        let unpooled = sample.unpooled.rows.len() * padded(sample.size() + 1);
+        memory::afford::<f64>(3 * room as usize + unpooled)?;
         let pooled = sample.pooled_by_pattern();
         let (tasks, work) = divide(sample, groups);
         let built = runtime.map(tasks, work, |(closure, patterns)| {

@@ -6,74 +6,61 @@
 
 use super::e_step::expect;
 use super::identification::flat_directions;
-use super::incomplete_rows::{Closures, IncompleteRows};
+use super::incomplete_rows::IncompleteRows;
 use super::least_squares::factor;
 use super::missing_information::{coupled_information, Coupled};
 use super::quantities::{Part, Quantities, Target, Term};
 use super::root::{Root, RootColumn};
-use super::{Model, Normal};
+use super::Estimate;
 use crate::data::moments::places;
-use crate::data::{Moments, Sample};
+use crate::data::Moments;
 use crate::infer::covariance::Covariance;
 use crate::limits::{GRADIENT_ENTRIES, MATRIX_ENTRIES};
 use crate::linalg::{products_of_panels, Cholesky, Matrix};
 use crate::runtime::chunks;
-use crate::{memory, Block, Cause, Result, Runtime};
+use crate::{memory, structure::Pair, Cause, Result, Runtime};
 use std::f64::consts::FRAC_1_SQRT_2;
 
 const PANEL: usize = 256;
 
 /// The covariance of some targets' estimates.
-pub struct DeltaMethod {
+pub struct DeltaMethod<'a> {
+    estimate: Estimate<'a>,
     information: Information,
     quantities: Quantities,
-    /// The pairs whose concentration is 0, and whether the targets are all plain means.
-    absent: Vec<(usize, usize)>,
-    are_means: bool,
+    /// The pairs whose concentration would have to be held at 0 if the data were complete.
+    absent: Vec<Pair>,
 }
 
-impl DeltaMethod {
-    /// From the observed information at `normal`, the estimate of `model`.
-    pub fn new(
-        model: &Model,
-        normal: &Normal,
-        sample: &Sample,
-        targets: &[Target],
-        runtime: &Runtime,
-    ) -> Result<Self> {
+impl<'a> DeltaMethod<'a> {
+    /// From the observed information.
+    pub fn new(estimate: Estimate<'a>, targets: &[Target], runtime: &Runtime) -> Result<Self> {
+        let Estimate { model, normal, sample } = estimate;
         let quantities =
             Quantities::of(targets, normal, &sample.shift, &Default::default(), runtime)?;
-        let are_means =
-            targets.iter().all(|t| t.part == Part::Coefficients && t.block.parents.is_empty());
-        let absent: Vec<(usize, usize)> = model.pairs(false).collect();
-        let mut information = Information::observed(model, normal, sample, runtime)?;
+        let zeros: Vec<Pair> = model.pairs(false).collect();
         // With complete data, the means are orthogonal to all that a graph constrains.
-        if !are_means || !sample.patterns.incomplete_variables().is_empty() {
-            information.hold_at_zero(&absent, runtime)?;
-        }
-        Ok(Self { information, quantities, absent, are_means })
+        let is_mean = |own: &Target| own.part == Part::Coefficients && own.block.parents.is_empty();
+        let absent = if targets.iter().all(is_mean) { Vec::new() } else { zeros.clone() };
+        let mut information = Information::observed(estimate, runtime)?;
+        let is_complete = sample.patterns.incomplete_variables().is_empty();
+        information.hold_at_zero(if is_complete { &absent } else { &zeros }, runtime)?;
+        Ok(Self { estimate, information, quantities, absent })
     }
 
     /// The variances that the same cases would have given, had they been complete.
-    pub fn complete_variances(
-        &self,
-        model: &Model,
-        normal: &Normal,
-        sample: &Sample,
-        runtime: &Runtime,
-    ) -> Result<Vec<f64>> {
-        let (mut moments, shift) =
-            (normal.block_moments(&model.blocks, &sample.shift), &sample.shift);
+    pub fn complete_variances(&self, runtime: &Runtime) -> Result<Vec<f64>> {
+        let Estimate { model, normal, sample } = self.estimate;
+        let mut moments = normal.block_moments(&model.blocks, &sample.shift);
         let cases = sample.patterns.cases() + model.family.prior.cases;
         moments.iter_mut().for_each(|moments| moments.products *= cases);
-        let mut complete =
-            Information::new(&model.blocks, normal, shift, &moments, |_| false, runtime)?;
-        complete.hold_at_zero(if self.are_means { &[] } else { &self.absent }, runtime)?;
+        let mut complete = Information::new(self.estimate, &moments, |_| false, runtime)?;
+        complete.hold_at_zero(&self.absent, runtime)?;
         complete.variances(&self.quantities, runtime)
     }
 }
 
-impl Covariance for DeltaMethod {
+impl Covariance for DeltaMethod<'_> {
     fn matrix(&self, runtime: &Runtime) -> Result<Matrix> {
         let count = self.quantities.terms.len();
         MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
@@ -100,62 +87,41 @@ struct Information {
 }
 
 impl Information {
-    /// The observed information at the estimate `normal`.
-    fn observed(
-        model: &Model,
-        normal: &Normal,
-        sample: &Sample,
-        runtime: &Runtime,
-    ) -> Result<Self> {
+    fn observed(estimate: Estimate, runtime: &Runtime) -> Result<Self> {
+        let Estimate { model, normal, sample } = estimate;
         let (blocks, patterns) = (&model.blocks, &sample.patterns);
-        if Closures::new(blocks, patterns).are_trivial() {
+        if patterns.factor_over(blocks) {
             let moments = sample.block_moments(blocks, runtime)?;
-            let moments = model.adjust(&moments, runtime)?.0;
-            return Self::new(blocks, normal, &sample.shift, &moments, |_| false, runtime);
+            return Self::new(estimate, &model.adjust(&moments, runtime)?.0, |_| false, runtime);
         }
         let mut filled = vec![false; patterns.size + 1];
         patterns.incomplete_variables().into_iter().for_each(|v| filled[v + 1] = true);
         let root = Root::of(normal, blocks, &sample.shift, runtime)?;
-        let incomplete = IncompleteRows::to_all(blocks, sample, runtime)?;
-        let moments = expect(blocks, &incomplete, &root, runtime)?.0;
+        let rows = IncompleteRows::to_all(blocks, sample, runtime)?;
+        let moments = expect(blocks, &rows, &root, runtime)?.0;
         // Under a graph, the Hessian of the Lagrangian has the fitted moments in place of these.
         let moments = model.adjust(&moments, runtime)?.0;
         let is_coupled = |column: &RootColumn| column.places.iter().any(|&place| filled[place]);
-        let mut information =
-            Self::new(blocks, normal, &sample.shift, &moments, is_coupled, runtime)?;
-        let coupled: Vec<&RootColumn> =
-            information.columns.iter().filter(|column| is_coupled(column)).collect();
+        let mut information = Self::new(estimate, &moments, is_coupled, runtime)?;
+        let coupled: Vec<_> = information.columns.iter().filter(|&own| is_coupled(own)).collect();
         if !coupled.is_empty() {
-            let cases = |number: usize| model.cases(number, &moments);
-            let concentration = root.full_concentration(blocks);
-            let mut parts = coupled_information(
-                &coupled,
-                &moments,
-                cases,
-                &incomplete,
-                &concentration,
-                runtime,
-            )?;
+            let (cases, whole) = (|i| model.cases(i, &moments), root.full_concentration(blocks));
+            let mut parts = coupled_information(&coupled, &moments, cases, &rows, &whole, runtime)?;
             let all = normal.moments(&(0..patterns.size).collect::<Vec<usize>>(), &sample.shift);
-            parts.pin(
-                &coupled,
-                &all,
-                &flat_directions(model, normal, &patterns.observed_with(), runtime)?,
-                moments[0].weight(),
-            );
+            let flat = flat_directions(model, normal, &patterns.observed_with(), runtime)?;
+            parts.pin(&coupled, &all, &flat, moments[0].weight());
             information.coupled = Some(parts.factor(runtime)?);
         }
         Ok(information)
     }
 
     fn new(
-        blocks: &[Block],
-        normal: &Normal,
-        shift: &[f64],
+        Estimate { model, normal, sample }: Estimate,
         moments: &[Moments],
         is_coupled: impl Fn(&RootColumn) -> bool,
         runtime: &Runtime,
     ) -> Result<Self> {
+        let (blocks, shift) = (&model.blocks, &sample.shift);
         let all: Vec<usize> = (0..shift.len()).collect();
         let mut columns: Vec<RootColumn> = Vec::new();
         for (block, entries) in Root::of(normal, blocks, shift, runtime)?.0.iter().enumerate() {
@@ -177,7 +143,7 @@ impl Information {
 
     /// Holds the concentration of each pair at 0. That is the term lᵀ dM r whose images M l and
     /// M r pick out the pair.
-    fn hold_at_zero(&mut self, pairs: &[(usize, usize)], runtime: &Runtime) -> Result<()> {
+    fn hold_at_zero(&mut self, pairs: &[Pair], runtime: &Runtime) -> Result<()> {
         if pairs.is_empty() {
             return Ok(());
         }

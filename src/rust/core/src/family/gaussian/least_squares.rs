@@ -2,8 +2,7 @@
 
 use crate::data::Moments;
 use crate::linalg::{select, Cholesky, Dependent, Matrix};
-use crate::sets;
-use crate::{Block, Cause, Error, Result, Runtime};
+use crate::{sets, Block, Cause, Error, Result, Runtime};
 use std::f64::consts::TAU;
 
 /// A variable is collinear with others if they leave less than this share of its variance.

@@ -145,11 +145,8 @@ impl PairSums {
             let complete = batch.patterns().enumerate().map(|(number, pattern)| {
                 let (missing, size) = (pattern.missing, pattern.missing.len());
                 conditional.prepare(concentration, missing, batch.missing_after(number));
-                let covariance = Matrix::from_iterator(
-                    size,
-                    size,
-                    conditional.covariance().flat_map(|row| &row[..size]).copied(),
-                );
+                let entries = conditional.covariance().flat_map(|row| &row[..size]).copied();
+                let covariance = Matrix::from_iterator(size, size, entries);
                 let mut rows: Vec<f64> = pattern.rows.flatten().copied().collect();
                 for z in rows.chunks_exact_mut(concentration.stride) {
                     let values = conditional.means(concentration, missing, z);
@@ -161,11 +158,7 @@ impl PairSums {
         })?;
         let mut lacking: Vec<Vec<(&Completed, usize)>> = vec![Vec::new(); side];
         for pattern in batches.iter().flatten() {
-            pattern
-                .missing
-                .iter()
-                .enumerate()
-                .for_each(|(i, &place)| lacking[place].push((pattern, i)));
+            pattern.missing.iter().zip(0..).for_each(|(&at, i)| lacking[at].push((pattern, i)));
         }
         let lacked = lacking.iter().filter(|patterns| !patterns.is_empty()).count();
         memory::afford::<f64>(lacked * lacked / 2 * side * side)?;
@@ -193,11 +186,7 @@ impl PairSums {
                 result.column_mut(other).axpy(1.0, &sum.column(b), 1.0);
             }
             if let Some(sum) = self.get(other, b) {
-                result
-                    .row_mut(other)
-                    .iter_mut()
-                    .zip(&sum.column(a))
-                    .for_each(|(entry, x)| *entry += x);
+                result.row_mut(other).iter_mut().zip(&sum.column(a)).for_each(|(w, x)| *w += x);
             }
         }
         result
@@ -223,7 +212,7 @@ fn pair_sum<'a>(
                 .missing
                 .iter()
                 .zip(entries.as_slice())
-                .for_each(|(&a, entry)| column[a] += half * entry);
+                .for_each(|(&a, x)| column[a] += half * x);
         }
     }
     let mut sum = -sum?;
@@ -254,35 +243,24 @@ fn subtract_score_variance(
         strips.push(strip);
         rest = later;
     }
-    runtime.map(
-        strips.into_iter().enumerate(),
-        (count * count * side) as f64 / 8.0,
-        |(b, strip)| {
-            runtime.progress(|| format!("Information: variable {b} of {}", side - 1))?;
-            let mut strip = nalgebra::DMatrixViewMut::from_slice(strip, count, users[b].len());
-            let mut covariances: Vec<Matrix> =
-                (b..side).map(|a| sums.product_covariances(a, b)).collect();
-            // The last term is read a column at a time, as single entries would each miss the cache.
-            for (c, d) in (0..side).flat_map(|d| (0..side).map(move |c| (c, d))) {
-                if let Some(sum) = sums.get(c, d) {
-                    covariances
-                        .iter_mut()
-                        .zip(&sum.column(b).as_slice()[b..])
-                        .for_each(|(w, x)| w[(c, d)] += x);
-                }
+    let work = (count * count * side) as f64 / 8.0;
+    runtime.map(strips.into_iter().enumerate(), work, |(b, strip)| {
+        runtime.progress(|| format!("Information: variable {b} of {}", side - 1))?;
+        let mut strip = nalgebra::DMatrixViewMut::from_slice(strip, count, users[b].len());
+        let mut tiles: Vec<Matrix> = (b..side).map(|a| sums.product_covariances(a, b)).collect();
+        // The last term is read a column at a time, as single entries would each miss the cache.
+        for (c, d) in (0..side).flat_map(|d| (0..side).map(move |c| (c, d))) {
+            if let Some(column) = sums.get(c, d).map(|sum| sum.column(b)) {
+                tiles.iter_mut().zip(&column.as_slice()[b..]).for_each(|(w, x)| w[(c, d)] += x);
             }
-            let mut start: usize = users[..b].iter().map(Vec::len).sum();
-            for (covariances, a) in covariances.iter().zip(b..) {
-                strip.rows_mut(start, users[a].len()).gemm(
-                    -1.0,
-                    &(&transposed[a] * covariances),
-                    &used[b],
-                    1.0,
-                );
-                start += users[a].len();
-            }
-            Ok(())
-        },
-    )?;
+        }
+        let mut start: usize = users[..b].iter().map(Vec::len).sum();
+        for (tile, a) in tiles.iter().zip(b..) {
+            let left = &transposed[a] * tile;
+            strip.rows_mut(start, users[a].len()).gemm(-1.0, &left, &used[b], 1.0);
+            start += users[a].len();
+        }
+        Ok(())
+    })?;
     Ok(())
 }

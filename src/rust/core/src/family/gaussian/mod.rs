@@ -22,7 +22,7 @@ mod root;
 mod sampler;
 mod score;
 
-pub use fit::{fit_gaussian, GaussianFit};
+pub use fit::{fit_gaussian, Estimate, GaussianFit};
 pub use identification::Unidentified;
 pub use least_squares::{LeastSquares, Regression};
 pub use model::{Model, Specification};

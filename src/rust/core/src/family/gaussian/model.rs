@@ -1,7 +1,6 @@
 //! What is fitted: blocks, any graphs within them, covariates and a prior.
 
 use super::covariance_selection::CovarianceSelection;
-use super::incomplete_rows::Closures;
 use super::root::Root;
 use super::{Gaussian, Ridge};
 use crate::data::{Moments, Patterns, Sample};
@@ -154,7 +153,7 @@ fn graph_blocks(
     runtime: &Runtime,
 ) -> Result<(Vec<Block>, Selections)> {
     if let Some(tree) = class.junction_tree() {
-        let order = match patterns.filter(|&own| !Closures::new(&tree.blocks, own).are_trivial()) {
+        let order = match patterns.filter(|own| !own.factor_over(&tree.blocks)) {
             Some(patterns) => orient(&class.graph()?, patterns.implications()),
             None => None,
         };

@@ -6,7 +6,7 @@ use super::em::{explain, GaussianEm};
 use super::incomplete_rows::IncompleteRows;
 use super::predict::{Rows, Wanted};
 use super::root::Root;
-use super::{Model, Normal};
+use super::{Estimate, Model};
 use crate::data::{Cases, Moments, Numeric, Sample};
 use crate::infer::impute::Posterior;
 use crate::random::Stream;
@@ -27,20 +27,18 @@ enum Method {
 }
 
 impl<'a> DataAugmentation<'a> {
-    /// `estimate` is that of `model` from `sample`, and `cases` are to be completed.
+    /// `cases` are to be completed.
     pub fn new(
-        model: &'a Model,
-        estimate: &Normal,
-        sample: &'a Sample<'a>,
+        Estimate { model, normal, sample }: Estimate<'a>,
         cases: &'a Cases<'a, Numeric<'a>>,
         runtime: &Runtime,
     ) -> Result<Self> {
         let method = match IncompleteRows::find(&model.blocks, sample, runtime)? {
             None => Method::Exact(sample.block_moments(&model.blocks, runtime)?),
             Some(rows) => {
-                let em = GaussianEm::new(model, sample, &rows, Some(estimate), runtime)?;
+                let em = GaussianEm::new(model, sample, &rows, Some(normal), runtime)?;
                 // A chain from the mode lacks a share ρ^(2 steps) of the variance: here under e⁻⁶.
-                let (steps, start) = ((3.0 * em.relaxation_time(runtime)?).ceil(), em.start);
+                let (steps, start) = ((3.0 * em.relaxation_time()?).ceil(), em.start);
                 Method::Chain(rows, start, steps as usize)
             }
         };

@@ -96,10 +96,8 @@ impl Quantities {
                 let (first, second) = (covariance[(i, i)], covariance[(j, j)]);
                 let scale = (first * second).sqrt().recip();
                 let r = covariance[(i, j)] * scale;
-                self.push(
-                    r,
-                    vec![(scale, a, b), (-0.5 * r / first, a, a), (-0.5 * r / second, b, b)],
-                );
+                let terms = [(scale, a, b), (-0.5 * r / first, a, a), (-0.5 * r / second, b, b)];
+                self.push(r, terms.to_vec());
             }
         }
     }

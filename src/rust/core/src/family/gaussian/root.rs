@@ -59,11 +59,8 @@ impl Root {
 
     /// The mean and covariance.
     pub fn distribution(&self, blocks: &[Block], runtime: &Runtime) -> Result<Normal> {
-        Normal::from_regressions(
-            blocks,
-            &self.0.iter().map(regression).collect::<Vec<_>>(),
-            runtime,
-        )
+        let regressions: Vec<Regression> = self.0.iter().map(regression).collect();
+        Normal::from_regressions(blocks, &regressions, runtime)
     }
 
     /// The log-likelihood of complete data with these moments.

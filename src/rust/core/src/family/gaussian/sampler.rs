@@ -28,10 +28,6 @@ impl Sampler for RootSampler {
     type Value = f64;
     const CHUNK_ROWS: usize = 2048;
 
-    fn size(&self) -> usize {
-        self.mean.len()
-    }
-
     fn draw(&self, columns: &mut [&mut [f64]], given: usize, stream: &mut Stream) {
         let rows = columns[0].len();
         let blocks = self.blocks.iter().zip(&self.root.0).zip(&self.spreads);

@@ -1,8 +1,7 @@
 //! Decomposable models of mixed data (Frydenberg and Lauritzen 1989).
 
 use super::{Mixed, MixedEstimate};
-use crate::data::mixed::{CellMoments, MixedSample};
-use crate::data::Patterns;
+use crate::data::{CellMoments, MixedSample, Patterns};
 use crate::fit::{fit_blocks, Fit};
 use crate::structure::orientation::{mixed_graph, orient};
 use crate::structure::GeneratingClass;

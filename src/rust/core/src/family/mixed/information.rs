@@ -1,8 +1,7 @@
 //! The covariance of a mixed fit's estimates, block by block.
 
 use super::{CellRegression, MixedEstimate, MixedFit};
-use crate::data::mixed::CellMoments;
-use crate::data::Moments;
+use crate::data::{CellMoments, Moments};
 use crate::family::categorical::multinomial;
 use crate::family::gaussian::least_squares::factor;
 use crate::infer::covariance::BlockCovariance;

@@ -12,12 +12,10 @@ pub use score::CellScore;
 
 use super::categorical::Categorical;
 use super::gaussian::{LeastSquares, Regression};
-use crate::data::mixed::CellMoments;
-use crate::data::{Moments, Shape, Table};
+use crate::data::{CellMoments, Moments, Shape, Table};
 use crate::fit::Family;
 use crate::linalg::Vector;
-use crate::sets::{self, VarSet};
-use crate::{Block, Cause, Error, Result, Runtime};
+use crate::{sets, Block, Cause, Error, Result, Runtime, VarSet};
 use std::f64::consts::TAU;
 
 pub struct Mixed;

@@ -1,12 +1,10 @@
 //! Densities, and a response given the rest of each row.
 
 use super::{cell, CellRegression, Distribution, MixedEstimate};
-use crate::data::mixed::Variable;
-use crate::data::{Cases, Patterns, Table};
+use crate::data::{Cases, Patterns, Table, Variable};
 use crate::limits::UNKNOWN_CELLS;
 use crate::linalg::{Cholesky, Matrix, Vector};
-use crate::sets::{self, VarSet};
-use crate::{memory, Error, Result, Runtime};
+use crate::{memory, sets, Error, Result, Runtime, VarSet};
 use std::f64::consts::TAU;
 
 impl Distribution {
@@ -92,10 +90,8 @@ impl<'a> Query<'a> {
         let unknown = (0..matters.len()).filter(|&v| matters[v] && !sets::contains(observed, v));
         let (unknown_discrete, unknown_continuous): (VarSet, VarSet) =
             unknown.partition(|&v| fit.levels[v] > 0);
-        UNKNOWN_CELLS.check(
-            unknown_discrete.iter().map(|&v| fit.levels[v] as f64).product(),
-            &unknown_discrete,
-        )?;
+        let cells = unknown_discrete.iter().map(|&v| fit.levels[v] as f64).product();
+        UNKNOWN_CELLS.check(cells, &unknown_discrete)?;
         let mut design = Matrix::zeros(regressions.len(), unknown_continuous.len());
         let mut constant = -0.5 * (regressions.len() - unknown_continuous.len()) as f64 * TAU.ln();
         for (i, &(own, regression)) in regressions.iter().enumerate() {

@@ -11,10 +11,6 @@ impl Sampler for Distribution {
     type Value = f64;
     const CHUNK_ROWS: usize = 1024;
 
-    fn size(&self) -> usize {
-        self.levels.len()
-    }
-
     fn draw(&self, columns: &mut [&mut [f64]], _: usize, stream: &mut Stream) {
         let mut case = vec![0.0; columns.len()];
         for row in 0..columns[0].len() {

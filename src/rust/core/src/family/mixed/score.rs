@@ -2,8 +2,7 @@
 
 use super::within_cells;
 use crate::data::counts::Scratch;
-use crate::data::mixed::{CellMoments, Variable};
-use crate::data::{Cases, Codes, Factor, Levels};
+use crate::data::{Cases, CellMoments, Codes, Factor, Levels, Variable};
 use crate::family::categorical::CountScore;
 use crate::family::gaussian::ScatterScore;
 use crate::search::Score;

@@ -1,8 +1,7 @@
 //! Two-way tables, one for each combination of the given variables that occurs.
 
 use crate::data::{Cases, Counts, Factor, Projection, Shape};
-use crate::sets::{self, VarSet};
-use crate::{memory, Result, Runtime};
+use crate::{memory, sets, Result, Runtime, VarSet};
 
 /// The variables that make the rows, the columns and the strata.
 pub struct Roles {

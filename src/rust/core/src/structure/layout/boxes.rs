@@ -1,6 +1,7 @@
 //! Fits labelled vertices on a page, so that no two overlap and few lie on an edge.
 
-use super::{Edge, Point};
+use super::Point;
+use crate::structure::{all_pairs, Pair};
 use crate::{Result, Runtime};
 
 const ROUNDS: usize = 160;
@@ -16,7 +17,7 @@ pub struct Page<'a> {
     /// The width and height, in the units of `sizes`.
     pub extent: Point,
     pub sizes: &'a [Point],
-    pub edges: &'a [Edge],
+    pub edges: &'a [Pair],
     /// Whether heights have a meaning, so that boxes may move only sideways.
     pub layered: bool,
 }
@@ -67,7 +68,7 @@ impl Page<'_> {
     /// Moves each pair of boxes that are within `gap` the shortest way apart. Tells if any were.
     fn push_apart(&self, centres: &mut [Point], halves: &[Point], gap: f64) -> bool {
         let mut moved = false;
-        for (a, b) in (0..centres.len()).flat_map(|b| (0..b).map(move |a| (a, b))) {
+        for (a, b) in all_pairs(centres.len()) {
             let between = centres[b] - centres[a];
             let overlap = (halves[a] + halves[b]).add_scalar(gap) - between.abs();
             if overlap.min() > 0.0 {

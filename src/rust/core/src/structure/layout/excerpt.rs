@@ -1,7 +1,7 @@
 //! The part of a large graph that is worth drawing.
 
-use crate::sets::{self, VarSet};
 use crate::structure::Graph;
+use crate::{sets, VarSet};
 use std::cmp::Reverse;
 
 /// At most `most` vertices: those of `focus` in their order, then the nearest to them, and then

@@ -1,11 +1,12 @@
 //! Places an order in layers, with few crossings (Sugiyama, Tagawa and Toda 1981).
 
-use super::{Edge, Point};
+use super::Point;
+use crate::structure::Pair;
 
 const SWEEPS: usize = 8;
 
 /// Each of `edges` goes from an earlier vertex to a later one, which is put higher.
-pub fn layered_layout(size: usize, edges: &[Edge]) -> Vec<Point> {
+pub fn layered_layout(size: usize, edges: &[Pair]) -> Vec<Point> {
     let (mut below, mut above) = (vec![Vec::new(); size], vec![Vec::new(); size]);
     for &(lower, upper) in edges {
         below[upper].push(lower);

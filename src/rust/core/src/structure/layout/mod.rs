@@ -7,4 +7,3 @@ pub mod mosaic;
 pub mod stress;
 
 pub type Point = nalgebra::Vector2<f64>;
-pub type Edge = (usize, usize);

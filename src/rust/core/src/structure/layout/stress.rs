@@ -3,7 +3,7 @@
 
 use super::Point;
 use crate::random::{Seed, Stream};
-use crate::structure::Graph;
+use crate::structure::{all_pairs, Graph};
 use crate::{Result, Runtime};
 use rand::seq::SliceRandom;
 use rand::Rng;
@@ -13,7 +13,7 @@ const SWEEPS: i32 = 40;
 const CURL: f64 = 0.8;
 
 /// Two vertices and the distance wanted between them.
-type Pair = (usize, usize, f64);
+type Distance = (usize, usize, f64);
 
 /// The best of a few descents, with an edge about 1 long and the longest axis level.
 pub fn stress_layout(graph: &Graph, runtime: &Runtime) -> Result<Vec<Point>> {
@@ -22,7 +22,7 @@ pub fn stress_layout(graph: &Graph, runtime: &Runtime) -> Result<Vec<Point>> {
     for start in 0..(12_000 / pairs.len().max(1)).clamp(1, 8) {
         let points = descend(graph.size(), &mut pairs, Seed(1).stream(start), runtime)?;
         let misfit =
-            |&(a, b, wanted): &Pair| ((points[a] - points[b]).norm() / wanted - 1.0).powi(2);
+            |&(a, b, wanted): &Distance| ((points[a] - points[b]).norm() / wanted - 1.0).powi(2);
         let stress: f64 = pairs.iter().map(misfit).sum();
         if stress < best.0 {
             best = (stress, points);
@@ -31,13 +31,13 @@ pub fn stress_layout(graph: &Graph, runtime: &Runtime) -> Result<Vec<Point>> {
     Ok(levelled(best.1))
 }
 
-fn wanted_distances(graph: &Graph) -> Vec<Pair> {
+fn wanted_distances(graph: &Graph) -> Vec<Distance> {
     let steps: Vec<Vec<Option<f64>>> = (0..graph.size()).map(|v| steps_from(graph, v)).collect();
     let diameter = steps.iter().flatten().flatten().fold(1.0, |most, &steps| steps.max(most));
     // Past this many steps, a distance says only that two vertices are far apart.
     let far = 1.5 * (graph.size() as f64).sqrt() + 1.0;
     let apart = (0.6 * diameter + 1.0).min(far);
-    let pairs = (0..graph.size()).flat_map(|b| (0..b).map(move |a| (a, b)));
+    let pairs = all_pairs(graph.size());
     pairs.map(|(a, b)| (a, b, steps[a][b].unwrap_or(apart).min(far).powf(CURL))).collect()
 }
 
@@ -58,7 +58,7 @@ fn steps_from(graph: &Graph, start: usize) -> Vec<Option<f64>> {
 
 fn descend(
     size: usize,
-    pairs: &mut [Pair],
+    pairs: &mut [Distance],
     mut random: Stream,
     runtime: &Runtime,
 ) -> Result<Vec<Point>> {
