@@ -1,0 +1,15 @@
+//! Seeded properties of the core, each against a naive version.
+
+mod association;
+mod categorical;
+mod data;
+mod fit;
+mod gaussian;
+mod layout;
+mod linalg;
+mod loglinear;
+mod mixed;
+mod naive;
+mod network;
+mod search;
+mod structure;

@@ -1,0 +1,159 @@
+use crate::categorical::fit_graph;
+use crate::gaussian::Fitted;
+use crate::mixed::Both;
+use crate::naive::*;
+use closedform_core::data::{Cases, Counts, Variable};
+use closedform_core::family::search_cases;
+use closedform_core::search::{Penalty, SearchResult, Settings, Test};
+use closedform_core::structure::{all_pairs, GeneratingClass};
+use closedform_core::{Runtime, VarSet};
+
+/// The deviance and the dimension of a graph's fit, unless it is not decomposable.
+type Fitter<'a> = &'a dyn Fn(&GeneratingClass) -> Option<(f64, f64)>;
+
+fn settings(size: usize, penalty: Option<Penalty>) -> Settings<Option<Penalty>> {
+    Settings {
+        penalty,
+        start: (0..size).map(|v| vec![v]).collect(),
+        fixed: Default::default(),
+        largest: size,
+    }
+}
+
+fn search(cases: &Cases<Variable>, settings: Settings<Option<Penalty>>) -> SearchResult {
+    search_cases(cases.clone(), settings, &Runtime::detached(2)).unwrap().0
+}
+
+fn fit_edges(size: usize, edges: &[VarSet], fit: Fitter) -> Option<(f64, f64)> {
+    is_chordal(size, edges)
+        .then(|| fit(&GeneratingClass::new(size, cliques(size, edges))))
+        .flatten()
+}
+
+/// Gives `check` data of each family in turn, with the way to fit them.
+fn each_family(size: usize, missing: f64, count: usize, check: impl Fn(&Cases<Variable>, Fitter)) {
+    trials(count, |random, runtime| {
+        let factors = Factors::random(&random_levels(size, random), 150, missing, random)
+            .perhaps_weighted(random);
+        let columns = factors.cases().columns.into_iter().map(Variable::Discrete).collect();
+        check(&Cases::new(columns, factors.weights.as_deref()).unwrap(), &|class| {
+            let fit = fit_graph(class, &Counts::Cases(factors.cases()), runtime).fit;
+            Some((-2.0 * fit.log_likelihood, fit.dimension))
+        });
+        let numbers = Numbers::random(size, 60, missing, random).perhaps_weighted(random);
+        let columns = numbers.cases().columns.into_iter().map(Variable::Continuous).collect();
+        check(&Cases::new(columns, numbers.weights.as_deref()).unwrap(), &|class| {
+            let fit = Fitted::of_graph(&numbers, class).found.fit;
+            Some((-2.0 * fit.log_likelihood, fit.dimension))
+        });
+        let both = Both::random(&[3, 2], size - 2, 120, random);
+        check(&both.cases(), &|class| {
+            both.fit(class, runtime)
+                .ok()
+                .map(|own| (-2.0 * own.fit.log_likelihood, own.fit.dimension))
+        });
+    });
+}
+
+fn aic((deviance, dimension): (f64, f64)) -> f64 {
+    deviance + 2.0 * dimension
+}
+
+#[test]
+fn a_small_search_finds_the_best_of_all_graphs() {
+    let pairs: Vec<VarSet> = all_pairs(4).map(|(a, b)| vec![a, b]).collect();
+    each_family(4, 0.0, 6, |cases, fit| {
+        let found = search(cases, settings(4, None));
+        let bic = |(deviance, dimension): (f64, f64)| deviance + cases.totals().0.ln() * dimension;
+        let graphs = subsets(6)
+            .map(|chosen| chosen.iter().map(|&i| pairs[i].clone()).collect::<Vec<VarSet>>());
+        let least = graphs
+            .filter_map(|edges| fit_edges(4, &edges, fit))
+            .map(bic)
+            .fold(f64::INFINITY, f64::min);
+        assert_near(&[bic(fit_edges(4, &found.cliques, fit).unwrap())], &[least], 1e-10);
+        assert!(found.is_exact);
+    });
+}
+
+#[test]
+fn a_large_search_ends_where_no_edge_gains_by_moves_with_their_true_statistics() {
+    each_family(9, 0.0, 3, |cases, fit| {
+        let found = search(cases, settings(9, Some(Penalty::PerParameter(2.0))));
+        let (mut edges, mut before) = (Vec::new(), fit_edges(9, &[], fit).unwrap());
+        for made in &found.path {
+            assert_eq!(made.adds, !joins(&edges, made.pair.0, made.pair.1));
+            edges = toggled(9, &edges, made.pair);
+            let after = fit_edges(9, &edges, fit).unwrap();
+            assert_near(
+                &[made.test.statistic, made.test.df],
+                &[(after.0 - before.0).abs(), (after.1 - before.1).abs()],
+                1e-8,
+            );
+            before = after;
+        }
+        assert_eq!(cliques(9, &edges), found.cliques);
+        let mut neighbours =
+            all_pairs(9).filter_map(|pair| fit_edges(9, &toggled(9, &edges, pair), fit));
+        assert!(neighbours.all(|other| aic(other) > aic(before) - 1e-6));
+    });
+}
+
+#[test]
+fn structural_em_ends_where_no_edge_gains_on_the_observed_likelihood() {
+    each_family(4, 0.15, 3, |cases, fit| {
+        let found = search(cases, settings(4, Some(Penalty::PerParameter(2.0))));
+        let own = aic(fit_edges(4, &found.cliques, fit).unwrap());
+        let mut neighbours =
+            all_pairs(4).filter_map(|pair| fit_edges(4, &toggled(4, &found.cliques, pair), fit));
+        assert!(neighbours.all(|other| aic(other) > own - 0.01));
+    });
+}
+
+#[test]
+fn a_search_keeps_its_fixed_pairs_and_its_largest_clique() {
+    for size in [5, 9] {
+        each_family(size, 0.0, 2, |cases, _| {
+            let mut bounds =
+                Settings { largest: 2, ..settings(size, Some(Penalty::PerParameter(0.0))) };
+            bounds.start =
+                GeneratingClass::new(size, [bounds.start, vec![vec![0, 4]]].concat()).generators;
+            bounds.fixed.extend([(0, 4), (2, 3)]);
+            let found = search(cases, bounds).cliques;
+            assert!(
+                joins(&found, 0, 4)
+                    && !joins(&found, 2, 3)
+                    && found.iter().all(|set| set.len() <= 2)
+            );
+        });
+    }
+}
+
+/// The test of the only edge of two variables.
+fn only_test(columns: Vec<Variable>) -> Test {
+    let free = settings(2, Some(Penalty::PerParameter(0.0)));
+    search(&Cases::new(columns, None).unwrap(), free).path[0].test
+}
+
+#[test]
+fn bartletts_correction_gives_a_small_sample_the_mean_of_chi_squared() {
+    let mut means = [0.0; 2];
+    trials(1500, |random, _| {
+        let mut column = |_| Numbers::random(1, 8, 0.0, random).columns.remove(0);
+        let data = Numbers { columns: (0..2).map(&mut column).collect(), weights: None };
+        let test = only_test(data.cases().columns.into_iter().map(Variable::Continuous).collect());
+        means[0] += test.statistic / 1500.0;
+        means[1] += test.statistic / test.inflation / 1500.0;
+    });
+    assert!(means[0] > 1.3);
+    assert_near(&means[1..], &[1.0], 0.04);
+}
+
+#[test]
+fn williamss_correction_is_that_of_the_margins_when_they_are_even() {
+    let codes = vec![(0..24).map(|i| 1 + i / 8).collect(), (0..24).map(|i| 1 + i / 6).collect()];
+    let data = Factors { levels: vec![3, 4], codes, weights: None };
+    let test = only_test(data.cases().columns.into_iter().map(Variable::Discrete).collect());
+    let (rows, columns) = (24.0 * 3.0 / 8.0 - 1.0, 24.0 * 4.0 / 6.0 - 1.0);
+    assert_near(&[test.inflation], &[1.0 + rows * columns / (6.0 * 24.0 * 6.0)], 1e-12);
+}
