@@ -15,7 +15,8 @@
 #' @export
 little_test <- function(data, weights = NULL) {
   name <- deparse1(substitute(data), nlines = 1L)
-  data <- gaussian_data(open_data(data, "gaussian", substitute(weights), parent.frame()), NULL, NULL)
+  source <- open_data(data, "gaussian", substitute(weights), parent.frame())
+  data <- gaussian_data(source, NULL, NULL)
   found <- solve_gaussian(data, "unrestricted")
   warn_of_maximum(found, data$variables)
   test <- rust(wrap__test_little, found$joint, data, variables = data$variables)
