@@ -144,8 +144,8 @@ regression_blocks <- function(joint, own, parents, n) {
   variables <- names(joint$mean)
   block <- list(variables = own, parents = parents)
   estimate <- rust(wrap__gaussian_regression, joint, block, variables = variables)
-  found <- list(estimates = list(estimate), factors = lapply(block, list), block_cases = n)
-  label_regressions(found, variables)
+  factors <- list(blocks = list(own), parents = list(parents))
+  label_regressions(list(estimates = list(estimate), factors = factors, block_cases = n), variables)
 }
 
 #' @export
