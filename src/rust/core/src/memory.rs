@@ -31,16 +31,3 @@ pub fn filled<T: Clone>(value: T, count: usize) -> Result<Vec<T>> {
     afford::<T>(count)?;
     Ok(vec![value; count])
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn growth_is_checked_when_it_doubles() {
-        let vast = usize::MAX / 4;
-        assert!(matches!(afford_growth::<u8>(vast, vast + 1), Err(Error::OutOfMemory { .. })));
-        assert_eq!(afford_growth::<u8>(vast + 1, vast + 2), Ok(()));
-        assert_eq!(afford_growth::<u8>(0, 1000), Ok(()));
-    }
-}

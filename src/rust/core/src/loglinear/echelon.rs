@@ -152,30 +152,3 @@ impl Echelon {
 pub fn dot(row: &[(usize, f64)], x: &[f64]) -> f64 {
     row.iter().map(|&(column, value)| value * x[column]).sum()
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-    use crate::linalg::Matrix;
-
-    #[test]
-    fn rank_and_null_vectors_match_the_singular_values() {
-        let mut stream = Seed(5).stream(0);
-        for _ in 0..200 {
-            let (rows, columns) = (stream.random_range(1..30), stream.random_range(1..20));
-            let matrix = Matrix::from_fn(rows, columns, |_, _| f64::from(stream.random_bool(0.2)));
-            let sparse: Vec<SparseRow> = matrix
-                .row_iter()
-                .map(|row| row.iter().copied().enumerate().filter(|e| e.1 != 0.0).collect())
-                .collect();
-            let mut echelon = Echelon::new(vec![0; columns], 0.5);
-            sparse.iter().for_each(|row| echelon.add(row, 0.0));
-            assert_eq!(echelon.rank(), matrix.rank(1e-9));
-            for free in (0..columns).filter(|&column| !echelon.is_pivot(column)) {
-                let mut x = vec![0.0; columns];
-                echelon.null_vector(free).into_iter().for_each(|(i, value)| x[i] = value);
-                assert!(sparse.iter().all(|row| dot(row, &x).abs() < 1e-9));
-            }
-        }
-    }
-}

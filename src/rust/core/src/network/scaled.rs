@@ -97,4 +97,11 @@ mod tests {
         large += small;
         assert!((small.share_of(large) - 0.25).abs() < 1e-12);
     }
+
+    #[test]
+    fn numbers_at_different_depths_add_up() {
+        let (below, mut sum) = (Scaled::new(0.5 / STEP), Scaled::new(1.5 / STEP));
+        sum += below;
+        assert_eq!(below.share_of(sum), 0.25);
+    }
 }

@@ -90,30 +90,3 @@ fn cut(class: &GeneratingClass, tree: &JunctionTree) -> Vec<Piece> {
     }
     pieces
 }
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    fn scopes(size: usize, generators: &[&[usize]]) -> Vec<(VarSet, bool)> {
-        let class = GeneratingClass::new(size, generators.iter().map(|g| g.to_vec()).collect());
-        let split = Split::of(&class, &[], &vec![1.0; size], &Runtime::detached(1)).unwrap();
-        let mut found: Vec<_> =
-            split.pieces.iter().map(|piece| (piece.block.scope(), piece.is_saturated())).collect();
-        found.sort();
-        found
-    }
-
-    #[test]
-    fn a_cycle_is_cut_from_what_hangs_on_it() {
-        let found = scopes(6, &[&[0, 1], &[1, 2], &[2, 3], &[0, 3, 4], &[5]]);
-        assert_eq!(found, [(vec![0, 1, 2, 3], false), (vec![0, 3, 4], true), (vec![5], true)]);
-    }
-
-    #[test]
-    fn a_complete_separator_outside_every_generator_is_not_cut() {
-        let pairs: [&[usize]; 9] =
-            [&[0, 1], &[0, 2], &[1, 2], &[0, 3], &[1, 3], &[2, 3], &[0, 4], &[1, 4], &[2, 4]];
-        assert_eq!(scopes(5, &pairs), [(vec![0, 1, 2, 3, 4], false)]);
-    }
-}

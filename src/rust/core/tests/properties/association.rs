@@ -121,4 +121,5 @@ fn a_ratio_of_zero_has_the_exact_upper_limit() {
         1e-8,
     );
     assert_eq!(heterogeneity(&[[1.0, 2.0, 3.0, 4.0], [0.0, 0.0, 3.0, 4.0]], 0.5), (0.0, 0.0));
+    assert_eq!(heterogeneity(&[[0.0, 2.0, 2.0, 1.0], [0.0, 1.0, 3.0, 4.0]], 0.0), (0.0, 0.0));
 }

@@ -10,6 +10,7 @@ use closedform_core::family::gaussian::{
 use closedform_core::fit::Diagnostic;
 use closedform_core::infer::covariance::Covariance;
 use closedform_core::infer::{impute::impute, simulate::simulate};
+use closedform_core::limits::GRADIENT_ENTRIES;
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::random::Seed;
 use closedform_core::structure::{all_pairs, GeneratingClass, Structure};
@@ -390,5 +391,57 @@ fn a_partial_correlation_is_a_scaled_concentration() {
         let k = inverse(found.normal.covariance);
         let slope = correlation::partial_correlation(&sample, runtime).unwrap().slope;
         assert_near(&[slope.asinh().tanh()], &[-k[(0, 1)] / (k[(0, 0)] * k[(1, 1)]).sqrt()], 1e-10);
+    });
+}
+
+#[test]
+fn an_edge_that_is_never_observed_can_follow_from_the_absent_ones() {
+    trials(3, |random, _| {
+        let mut data = Numbers::random(4, 200, 0.0, random);
+        data.columns[0][..100].fill(f64::NAN);
+        data.columns[1][100..].fill(f64::NAN);
+        let found = Fitted::of_graph(&data, &cycle()).found;
+        assert_eq!((found.unidentified.0.len(), found.fit.dimension), (0, 12.0));
+    });
+}
+
+#[test]
+fn a_chain_runs_as_long_as_slow_convergence_needs() {
+    trials(1, |random, runtime| {
+        // Few rows have both variables, so a short chain would hardly move the correlation.
+        let mut data = Numbers::random(2, 600, 0.0, random);
+        data.columns[0][60..330].fill(f64::NAN);
+        data.columns[1][330..].fill(f64::NAN);
+        let (fitted, cases) = (Fitted::unrestricted(&data), data.cases());
+        let posterior = DataAugmentation::new(fitted.estimate(), &cases, runtime).unwrap();
+        let covariance = |copy: Vec<f64>| {
+            let (mut all, mut draws) = (data.columns.concat(), copy.into_iter());
+            all.iter_mut().filter(|x| x.is_nan()).for_each(|x| *x = draws.next().unwrap());
+            let both = Matrix::from_vec(600, 2, all);
+            both.column(0).dot(&both.column(1)) / 600.0 - both.row_mean().product()
+        };
+        let copies = impute(&posterior, 1000, Seed(1), runtime).unwrap();
+        let between = Vector::from_vec(copies.into_iter().map(covariance).collect()).variance();
+        let targets = [Target { block: Block::new(vec![0, 1], vec![]), part: Part::Covariances }];
+        let method = DeltaMethod::new(fitted.estimate(), &targets, runtime).unwrap();
+        let complete = method.complete_variances(runtime).unwrap();
+        assert_near(
+            &[between / (method.variances(runtime).unwrap()[1] - complete[1])],
+            &[1.0],
+            0.08,
+        );
+    });
+}
+
+#[test]
+fn too_many_standard_errors_are_refused_before_they_are_computed() {
+    trials(1, |random, runtime| {
+        let data = Numbers::random(201, 230, 0.0, random);
+        let fitted = Fitted::unrestricted(&data);
+        let all = Block::new((0..201).collect(), vec![]);
+        let targets = [Target { block: all, part: Part::Covariances }];
+        let method = DeltaMethod::new(fitted.estimate(), &targets, runtime).unwrap();
+        let refusal = method.variances(runtime).err();
+        assert!(matches!(refusal, Some(Error::TooLarge { limit: GRADIENT_ENTRIES, .. })));
     });
 }

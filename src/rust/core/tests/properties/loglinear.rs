@@ -6,7 +6,9 @@ use closedform_core::family::categorical::{CategoricalFit, Fitter};
 use closedform_core::infer::covariance::Covariance;
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::loglinear::coefficients::LogLinear;
+use closedform_core::loglinear::echelon::{dot, Echelon, SparseRow};
 use closedform_core::network::Network;
+use closedform_core::random::Seed;
 use closedform_core::structure::{all_pairs, GeneratingClass, Structure};
 use closedform_core::{Cause, Runtime};
 use rand::Rng;
@@ -77,11 +79,10 @@ fn fitting_by_pieces_is_fitting_the_full_table() {
 #[test]
 fn a_sparse_fit_matches_its_margins_and_has_the_zeros_that_plain_fitting_nears() {
     let mut on_boundary = 0;
-    trials(60, |random, runtime| {
-        let (levels, class) = (
-            [2, 2, 2, 3],
-            if random.random_bool(0.8) { two_way(4) } else { random_decomposable(4, random) },
-        );
+    trials(120, |random, runtime| {
+        let cycle = GeneratingClass::new(4, vec![vec![0, 1], vec![1, 2], vec![2, 3], vec![0, 3]]);
+        let classes = [two_way(4), two_way(4), cycle, random_decomposable(4, random)];
+        let (levels, class) = ([2, 2, 2, 3], classes[random.random_range(0..4)].clone());
         let table = random_table(&levels, 0.6, random);
         let found = fit_graph(&class, &counts_of(&table), runtime);
         let fitted: Vec<f64> =
@@ -178,4 +179,50 @@ fn an_empty_cell_sends_a_coefficient_to_the_infinity_of_its_sign() {
     let (two, infinity) = (2_f64.ln(), f64::INFINITY);
     assert_near(&coefficients([1.0, 2.0, 4.0, 0.0]), &[0.0, two, 2.0 * two, -infinity], 1e-9);
     assert_near(&coefficients([1.0, 0.0, 4.0, 3.0]), &[0.0, -infinity, 2.0 * two, infinity], 1e-9);
+}
+
+#[test]
+fn rank_and_null_vectors_match_the_singular_values() {
+    let mut stream = Seed(5).stream(0);
+    for _ in 0..200 {
+        let (rows, columns) = (stream.random_range(1..30), stream.random_range(1..20));
+        let matrix = Matrix::from_fn(rows, columns, |_, _| f64::from(stream.random_bool(0.2)));
+        let sparse: Vec<SparseRow> = matrix
+            .row_iter()
+            .map(|row| row.iter().copied().enumerate().filter(|e| e.1 != 0.0).collect())
+            .collect();
+        let mut echelon = Echelon::new(vec![0; columns], 0.5);
+        sparse.iter().for_each(|row| echelon.add(row, 0.0));
+        assert_eq!(echelon.rank(), matrix.rank(1e-9));
+        for free in (0..columns).filter(|&column| !echelon.is_pivot(column)) {
+            let mut x = vec![0.0; columns];
+            echelon.null_vector(free).into_iter().for_each(|(i, value)| x[i] = value);
+            assert!(sparse.iter().all(|row| dot(row, &x).abs() < 1e-9));
+        }
+    }
+}
+
+#[test]
+fn the_fit_does_not_depend_on_the_unit_of_the_counts() {
+    trials(3, |random, runtime| {
+        let mut table = random_table(&[2, 3, 2], 0.0, random);
+        let fit = |table: &Table| {
+            product(&[2, 3, 2], &fit_graph(&two_way(3), &counts_of(table), runtime).fit.estimates)
+        };
+        let expected = fit(&table);
+        table.apply(|count| count * 1e-20);
+        assert_near(&fit(&table), &expected, 1e-10);
+    });
+}
+
+#[test]
+fn a_sparse_cycle_has_the_rank_of_its_design_on_the_positive_cells() {
+    trials(40, |random, runtime| {
+        let edges = (0..5).map(|v| closedform_core::sets::collect([v, (v + 1) % 5]));
+        let (levels, class) = ([2, 2, 3, 2, 2], GeneratingClass::new(5, edges.collect()));
+        let table = random_table(&levels, 0.85, random);
+        let found = fit_graph(&class, &counts_of(&table), runtime);
+        let fitted = product(&levels, &found.fit.estimates);
+        assert_eq!(found.rank, rank(&levels, &class, |i| fitted[i] > 0.0));
+    });
 }

@@ -11,5 +11,8 @@ mod loglinear;
 mod mixed;
 mod naive;
 mod network;
+mod runtime;
+mod score;
 mod search;
 mod structure;
+mod triangulation;

@@ -2,11 +2,14 @@ use crate::categorical::fit_graph;
 use crate::gaussian::Fitted;
 use crate::mixed::Both;
 use crate::naive::*;
-use closedform_core::data::{Cases, Counts, Variable};
+use closedform_core::data::{Cases, Counts, Levels, Patterns, Variable};
+use closedform_core::family::gaussian::ScatterScore;
 use closedform_core::family::search_cases;
-use closedform_core::search::{Penalty, SearchResult, Settings, Test};
+use closedform_core::search::structural_em::{self, StructuralEm};
+use closedform_core::search::{Penalty, SearchResult, Settings};
 use closedform_core::structure::{all_pairs, GeneratingClass};
 use closedform_core::{Runtime, VarSet};
+use std::cell::RefCell;
 
 /// The deviance and the dimension of a graph's fit, unless it is not decomposable.
 type Fitter<'a> = &'a dyn Fn(&GeneratingClass) -> Option<(f64, f64)>;
@@ -46,7 +49,7 @@ fn each_family(size: usize, missing: f64, count: usize, check: impl Fn(&Cases<Va
             let fit = Fitted::of_graph(&numbers, class).found.fit;
             Some((-2.0 * fit.log_likelihood, fit.dimension))
         });
-        let both = Both::random(&[3, 2], size - 2, 120, random);
+        let both = Both::random(&[3, 2][..2.min(size - 1)], 1.max(size - 2), 120, random);
         check(&both.cases(), &|class| {
             both.fit(class, runtime)
                 .ok()
@@ -129,31 +132,63 @@ fn a_search_keeps_its_fixed_pairs_and_its_largest_clique() {
     }
 }
 
-/// The test of the only edge of two variables.
-fn only_test(columns: Vec<Variable>) -> Test {
-    let free = settings(2, Some(Penalty::PerParameter(0.0)));
-    search(&Cases::new(columns, None).unwrap(), free).path[0].test
-}
-
 #[test]
-fn bartletts_correction_gives_a_small_sample_the_mean_of_chi_squared() {
-    let mut means = [0.0; 2];
-    trials(1500, |random, _| {
-        let mut column = |_| Numbers::random(1, 8, 0.0, random).columns.remove(0);
-        let data = Numbers { columns: (0..2).map(&mut column).collect(), weights: None };
-        let test = only_test(data.cases().columns.into_iter().map(Variable::Continuous).collect());
-        means[0] += test.statistic / 1500.0;
-        means[1] += test.statistic / test.inflation / 1500.0;
+fn a_test_adds_an_edge_only_past_its_corrected_critical_value() {
+    each_family(2, 0.0, 2, |cases, _| {
+        let test = search(cases, settings(2, Some(Penalty::PerParameter(0.0)))).path[0].test;
+        for (share, cliques) in [(0.999, 1), (1.001, 2)] {
+            let critical = vec![share * test.statistic / test.inflation; 4];
+            let found = search(cases, settings(2, Some(Penalty::Significance(critical))));
+            assert_eq!(found.cliques.len(), cliques);
+        }
     });
-    assert!(means[0] > 1.3);
-    assert_near(&means[1..], &[1.0], 0.04);
 }
 
 #[test]
-fn williamss_correction_is_that_of_the_margins_when_they_are_even() {
-    let codes = vec![(0..24).map(|i| 1 + i / 8).collect(), (0..24).map(|i| 1 + i / 6).collect()];
-    let data = Factors { levels: vec![3, 4], codes, weights: None };
-    let test = only_test(data.cases().columns.into_iter().map(Variable::Discrete).collect());
-    let (rows, columns) = (24.0 * 3.0 / 8.0 - 1.0, 24.0 * 4.0 / 6.0 - 1.0);
-    assert_near(&[test.inflation], &[1.0 + rows * columns / (6.0 * 24.0 * 6.0)], 1e-12);
+fn rounding_is_no_gain_however_many_the_cases() {
+    // A full factorial with product weights, in which all nine variables are independent.
+    let cells = all_cells(&[2; 9]);
+    let codes = (0..9).map(|v| cells.iter().map(|cell| cell[v] as i32 + 1).collect()).collect();
+    let weight = |cell: &Vec<usize>| (0..9).map(|v| 7.3 + (cell[v] * v) as f64).product();
+    let data =
+        Factors { levels: vec![2; 9], codes, weights: Some(cells.iter().map(weight).collect()) };
+    let columns = data.cases().columns.into_iter().map(Variable::Discrete).collect();
+    let cases = Cases::new(columns, data.weights.as_deref()).unwrap();
+    assert!(search(&cases, settings(9, Some(Penalty::PerParameter(0.0)))).path.is_empty());
+}
+
+#[test]
+fn structural_em_lowers_its_penalty_by_the_share_of_rows_that_observe_a_pair() {
+    trials(1, |random, runtime| {
+        let mut data = Numbers::random(3, 100, 0.0, random);
+        data.columns[2].reverse();
+        let score = ScatterScore::new(&data.cases(), Levels::continuous(3), runtime).unwrap();
+        let free = Settings {
+            penalty: Penalty::PerParameter(0.0),
+            start: vec![vec![0], vec![1], vec![2]],
+            fixed: Default::default(),
+            largest: 3,
+        };
+        let strongest =
+            closedform_core::search::search(&score, &free, runtime).unwrap().strengths[0].1;
+        // Half the rows observe each pair, and the one edge has 0.6 of its price.
+        (0..3).for_each(|v| data.columns[v][25 * v..][..25].fill(f64::NAN));
+        let tried = RefCell::new(Vec::new());
+        let fit = |cliques: &[VarSet]| {
+            tried.borrow_mut().push(cliques.to_vec());
+            Ok(structural_em::Fitted { log_likelihood: 0.0, dimension: 0.0, state: () })
+        };
+        let settings = &Settings { penalty: Penalty::PerParameter(strongest / 0.6), ..free };
+        let patterns = &Patterns::of(&data.cases(), runtime).unwrap();
+        StructuralEm {
+            settings,
+            patterns,
+            fit: &fit,
+            complete: &|_, visit| visit(&score),
+            runtime,
+        }
+        .run()
+        .unwrap();
+        assert_eq!(tried.borrow()[1], [vec![0, 1], vec![2]]);
+    });
 }
