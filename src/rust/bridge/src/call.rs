@@ -2,6 +2,7 @@
 
 use crate::from_r::Arg;
 use crate::to_r::{named, Fields, ToR};
+use closedform_core::limits::Limit;
 use closedform_core::runtime::Host;
 use closedform_core::{Error, Result, Runtime};
 use extendr_api::prelude::*;
@@ -61,7 +62,8 @@ fn evidence(error: Error) -> Fields {
             named! { cause: format!("{cause:?}"), variables: variables }
         }
         Error::TooFewRows { set, rows, needed } => {
-            named! { cause: "TooFewRows", variables: set, rows: (rows as f64), needed: (needed as f64) }
+            let (rows, needed) = (rows as f64, needed as f64);
+            named! { cause: "TooFewRows", variables: set, rows: rows, needed: needed }
         }
         Error::Constant { variable, set, rows } => {
             named! { cause: "Constant", variables: variable, set: set, rows: (rows as f64) }
@@ -69,8 +71,8 @@ fn evidence(error: Error) -> Fields {
         Error::Collinear { variables, rows } => {
             named! { cause: "Collinear", variables: variables, rows: (rows as f64) }
         }
-        Error::TooLarge { limit, size, variables } => {
-            named! { cause: "TooLarge", variables: variables, limit: limit.name, most: limit.most, size: size }
+        Error::TooLarge { limit: Limit { name, most }, size, variables } => {
+            named! { cause: "TooLarge", variables: variables, limit: name, most: most, size: size }
         }
         Error::OutOfMemory { bytes } => named! { cause: "OutOfMemory", size: bytes },
         Error::Malformed(fault) => named! { cause: "Malformed", text: fault },

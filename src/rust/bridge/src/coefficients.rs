@@ -17,8 +17,8 @@ fn log_linear(stored: Stored, generators: &Arg, runtime: &Runtime) -> Result<Log
     LogLinear::new(stored.network(runtime)?, &generators, allowed, total)
 }
 
-/// The `estimates` and, for each degree, the `variables` and `levels` of its coefficients, one after
-/// another. The `counts` are given if they may leave some unidentified.
+/// The `estimates` and, for each degree, the `variables` and `levels` of its coefficients, one
+/// after another. The `counts` are given if they may leave some unidentified.
 pub fn loglinear_coefficients(
     fit: Stored,
     generators: Arg,

@@ -45,8 +45,8 @@ impl Keys<'_> {
 /// in place, which saves a copy of the data.
 struct Provisional(Cell<Vec<Robj>>);
 
-/// For each column, the `first` row of each distinct value, and a handle on their `codes`. These are
-/// bytes where that is enough.
+/// For each column, the `first` row of each distinct value, and a handle on their `codes`. These
+/// are bytes where that is enough.
 pub fn encode_columns(columns: Arg, runtime: &Runtime) -> Result<Fields> {
     let keys: Vec<Keys> = columns.read()?;
     let lengths = columns.each(|column| Ok(column.object().len()))?;

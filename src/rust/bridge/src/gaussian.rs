@@ -26,8 +26,8 @@ impl FromR<'_> for Normal {
     }
 }
 
-/// The data and the model. `settings` has `covariates`, `ridge`, and either the cliques of a `graph`
-/// or `factors`: blocks, or the name of a way to find them.
+/// The data and the model. `settings` has `covariates`, `ridge`, and either the cliques of a
+/// `graph` or `factors`: blocks, or the name of a way to find them.
 fn problem<'a>(data: &Arg<'a>, settings: &Arg, runtime: &Runtime) -> Result<(Sample<'a>, Model)> {
     let model = settings.field::<Option<Arg>>("graph")?.map_or(settings.get("factors"), Ok)?;
     let specification = match model.object().as_str() {
@@ -99,7 +99,7 @@ pub fn gaussian_estimates(
     Ok(Quantities::of(&targets(&wanted, size)?, &normal, mean, &unidentified, runtime)?.estimates)
 }
 
-/// The `observed` covariance and, unless it is wanted in `full`, the variances from `complete` data.
+/// The `observed` covariance and, unless it is `full`, the variances from `complete` data.
 pub fn gaussian_covariance(
     joint: Arg,
     data: Arg,
@@ -160,9 +160,8 @@ pub fn gaussian_impute(
 pub fn test_little(joint: Arg, data: Arg, runtime: &Runtime) -> Result<Fields> {
     let ((normal, blocks), sample) = (distribution(&joint)?, sample(&data, usize::MAX, runtime)?);
     let (statistic, df) = little::little_statistic(&normal, &blocks, &sample, runtime)?;
-    Ok(
-        named! { statistic: statistic, df: df, patterns: (sample.patterns.observing().count() as f64) },
-    )
+    let patterns = sample.patterns.observing().count() as f64;
+    Ok(named! { statistic: statistic, df: df, patterns: patterns })
 }
 
 pub fn test_correlation(data: Arg, runtime: &Runtime) -> Result<Fields> {

@@ -15,8 +15,8 @@ use crate::{Cause, Result, Runtime};
 /// use closedform_core::{family::search_cases, search::Settings, Runtime};
 /// // The first two variables agree, and the third is independent of them.
 /// let codes = [[1, 1, 2, 2], [1, 1, 2, 2], [1, 2, 1, 2]];
-/// let columns = codes.iter().map(|c| Variable::Discrete(Factor { codes: Codes::Wide(c), levels: 2 }));
-/// let cases = Cases::new(columns.collect(), Some(&[25.0; 4])).unwrap();
+/// let factors = codes.iter().map(|own| Factor { codes: Codes::Wide(own), levels: 2 });
+/// let cases = Cases::new(factors.map(Variable::Discrete).collect(), Some(&[25.0; 4])).unwrap();
 /// let start = vec![vec![0], vec![1], vec![2]];
 /// let settings = Settings { penalty: None, start, fixed: Default::default(), largest: 3 };
 /// let (found, _) = search_cases(cases, settings, &Runtime::detached(1)).unwrap();

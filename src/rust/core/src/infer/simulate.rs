@@ -14,7 +14,7 @@ pub trait Sampler: Sync {
     fn draw(&self, columns: &mut [&mut [Self::Value]], given: usize, stream: &mut Stream);
 }
 
-/// A column of `rows` values for each of `size` variables. The first few, the covariates, are `given`.
+/// A column of `rows` values for each of `size` variables. Any covariates are `given`, first.
 pub fn simulate<S: Sampler>(
     sampler: &S,
     given: &[&[S::Value]],

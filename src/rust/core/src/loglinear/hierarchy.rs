@@ -47,8 +47,8 @@ impl Hierarchy {
     }
 
     /// The conditional table of each clique under the extended maximum likelihood estimate.
-    /// `work` bounds the cell visits that any piece may take. `warm_starts` may begin empty, and make
-    /// a later call on like statistics quicker.
+    /// `work` bounds the cell visits that any piece may take. `warm_starts` may begin empty, and
+    /// make a later call on like statistics quicker.
     pub fn maximize(
         &self,
         statistics: Margins,

@@ -32,8 +32,8 @@ pub fn probabilities(
     Ok(own.places().zip(parents.places()).zip(&conditional.cells).map(probability).collect())
 }
 
-/// The free parameters of each block of a lattice model: all outcomes but the first, with the outcome
-/// varying fastest. `counts` are the data, if the fit is a closed form.
+/// The free parameters of each block of a lattice model: all outcomes but the first, with the
+/// outcome varying fastest. `counts` are the data, if the fit is a closed form.
 pub fn free_probabilities(
     blocks: &[Block],
     conditionals: &[Table],

@@ -1,5 +1,5 @@
 //! The posterior of a table's probabilities, by the Bayesian bootstrap (Rubin 1981): a draw is the
-//! model refitted with random weights. Every row keeps a positive weight, so none becomes impossible.
+//! model refitted with random weights. These are positive, so no row becomes impossible.
 
 use super::{Effort, Fitter};
 use crate::data::{Cases, Counts, Factor, Table};

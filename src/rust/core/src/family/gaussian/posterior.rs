@@ -1,5 +1,5 @@
-//! The posterior of a normal model. Where the likelihood factors, a draw is exact. Otherwise it ends
-//! a chain of monotone data augmentation (Schafer 1997, section 6.5) that starts at the estimate.
+//! The posterior of a normal model. Where the likelihood factors, a draw is exact. Otherwise it
+//! ends a chain of monotone data augmentation (Schafer 1997, section 6.5) from the estimate.
 
 use super::e_step::augment;
 use super::em::{explain, GaussianEm};
@@ -54,7 +54,7 @@ impl<'a> DataAugmentation<'a> {
         runtime: &Runtime,
     ) -> Result<Root> {
         let (model, blocks) = (self.model, &self.model.blocks);
-        // A ridge shrinks the coefficients, so however many they are, they use at most half the cases.
+        // Shrunken coefficients use at most half the cases, however many they are.
         let df = |number: usize, coefficients: f64| {
             let cases = model.cases(number, moments);
             let is_plain = model.family.prior.is_flat() && model.selection(number).is_none();

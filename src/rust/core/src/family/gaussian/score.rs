@@ -106,7 +106,7 @@ impl Score for ScatterScore {
         500.0
     }
 
-    /// The correction of Bartlett (1937), for a regression within the cells of any discrete variables.
+    /// The correction of Bartlett (1937), for a regression within any discrete variables' cells.
     fn inflation(&self, (a, b): Pair, given: &[usize]) -> f64 {
         let (strata, _) = self.levels.extent(given);
         let (cells, continuous) = self.levels.extent(given.iter().chain([&a, &b]));

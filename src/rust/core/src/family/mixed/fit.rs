@@ -24,7 +24,8 @@ pub struct MixedFit {
 /// let arm = Variable::Discrete(Factor { codes: Codes::Wide(&[1, 1, 2, 2]), levels: 2 });
 /// let y = Variable::Continuous(Numeric::Real(&[1.0, 3.0, 6.0, 8.0]));
 /// let sample = MixedSample { cases: Cases::new(vec![arm, y], None).unwrap(), groups: None };
-/// let found = fit_mixed(&GeneratingClass::new(2, vec![vec![0, 1]]), &sample, &Runtime::detached(1));
+/// let model = GeneratingClass::new(2, vec![vec![0, 1]]);
+/// let found = fit_mixed(&model, &sample, &Runtime::detached(1));
 /// let MixedEstimate::Continuous(y) = &found.unwrap().fit.estimates[1] else { panic!() };
 /// assert_eq!((&y.intercepts.cells[..], y.variance), (&[2.0, 7.0][..], 1.0));
 /// ```
