@@ -8,7 +8,7 @@
 #' their `parents`, and the number `n` of cases that observe them all. For categorical data it has
 #' the table of `probabilities` given the parents. For normal data it has the `intercept`,
 #' regression `coefficients` and residual `cov`, and `n` includes the cases that EM completes. For
-#' mixed data, see [closedform_mixed]. A regression has one block, its response.
+#' mixed data, see [closedform_mixed]. A regression has one block, its response, with all cases.
 #'
 #' @param object A fit.
 #' @param ... Not used.

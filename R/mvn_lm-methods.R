@@ -19,6 +19,7 @@
 #' @seealso [closedform_tidiers] and [closedform_fit].
 #' @inherit missing_patterns references
 #' @name mvn_lm_methods
+#' @aliases summary.mvn_lm vcov.mvn_lm simulate.mvn_lm
 #' @examples
 #' fit <- mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality)
 #' confint(fit)

@@ -38,7 +38,8 @@
 #' @references Louis, T. A. (1982). Finding the observed information matrix when using the EM
 #'   algorithm. *Journal of the Royal Statistical Society B*, 44, 226--233.
 #' @seealso [confint()][closedform_tidiers]
-#' @aliases categorical_coefficients coef.closedform_gaussian
+#' @aliases categorical_coefficients coef.closedform_gaussian coef.closedform_mixed
+#'   coef.closedform_categorical
 #' @examples
 #' fit <- hierarchical_mle(~ (Admit + Gender + Dept)^2, UCBAdmissions)
 #' coef(fit)["AdmitRejected:GenderFemale"]

@@ -10,8 +10,8 @@
 #'   the covariates, if there are any. Any other variable that it lacks is missing in every row, and
 #'   other columns are ignored.
 #' @param response The variable to predict, whose own column is not used as evidence. By default,
-#'   the one that `newdata` lacks. For normal data it may be several, and by default every missing
-#'   value is predicted.
+#'   the one that `newdata` lacks. It may be several for a log density or for normal data, where
+#'   by default every missing value is predicted.
 #' @param type For a discrete response, `"prob"` (the default) for the probability of each level, or
 #'   `"class"` for the likeliest. For a continuous one, `"mean"`. `"logdensity"` is the log density
 #'   of what each row observes or, with a `response`, of that given the rest.
@@ -36,6 +36,7 @@
 #'   Royal Statistical Society B*, 50, 157--224.
 #' @seealso [probability()]
 #' @aliases categorical_predictions predict.closedform_gaussian predict.closedform_mixed
+#'   predict.closedform_categorical
 #' @examples
 #' fit <- decomposable_mle(~ Class * Survived + Sex * Survived + Age * Survived, Titanic)
 #' predict(fit, data.frame(Class = c("1st", NA), Sex = c("Female", "Male")), "Survived")
@@ -101,7 +102,7 @@ given_rows <- function(fit, newdata) {
 
 # The one variable to predict.
 single_response <- function(fit, rows, response) {
-  response <- response %||% setdiff(fit$variables, names(rows) %||% fit$variables)
+  response <- response %||% setdiff(fit$variables, names(rows))
   if (!is_string(response)) {
     bad_input(
       "`response` must name the one variable to predict: ", format_names(fit$variables, "or"),

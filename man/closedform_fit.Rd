@@ -39,7 +39,7 @@ Its \code{blocks} are the factors of the fitted density, parents first. Each has
 their \code{parents}, and the number \code{n} of cases that observe them all. For categorical data it has
 the table of \code{probabilities} given the parents. For normal data it has the \code{intercept},
 regression \code{coefficients} and residual \code{cov}, and \code{n} includes the cases that EM completes. For
-mixed data, see \link{closedform_mixed}. A regression has one block, its response.
+mixed data, see \link{closedform_mixed}. A regression has one block, its response, with all cases.
 }
 \examples{
 fit <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)

@@ -4,6 +4,8 @@
 \alias{coef.closedform_fit}
 \alias{categorical_coefficients}
 \alias{coef.closedform_gaussian}
+\alias{coef.closedform_mixed}
+\alias{coef.closedform_categorical}
 \alias{vcov.closedform_fit}
 \title{Estimates and their covariance}
 \usage{

@@ -2,6 +2,9 @@
 % Please edit documentation in R/mvn_lm-methods.R
 \name{mvn_lm_methods}
 \alias{mvn_lm_methods}
+\alias{summary.mvn_lm}
+\alias{vcov.mvn_lm}
+\alias{simulate.mvn_lm}
 \alias{sigma.mvn_lm}
 \alias{formula.mvn_lm}
 \alias{print.mvn_lm}

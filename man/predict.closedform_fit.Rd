@@ -5,6 +5,7 @@
 \alias{categorical_predictions}
 \alias{predict.closedform_gaussian}
 \alias{predict.closedform_mixed}
+\alias{predict.closedform_categorical}
 \alias{simulate.closedform_fit}
 \alias{augment.closedform_fit}
 \title{Predict and simulate from a fit}
@@ -30,8 +31,8 @@ the covariates, if there are any. Any other variable that it lacks is missing in
 other columns are ignored.}
 
 \item{response}{The variable to predict, whose own column is not used as evidence. By default,
-the one that \code{newdata} lacks. For normal data it may be several, and by default every missing
-value is predicted.}
+the one that \code{newdata} lacks. It may be several for a log density or for normal data, where
+by default every missing value is predicted.}
 
 \item{type}{For a discrete response, \code{"prob"} (the default) for the probability of each level, or
 \code{"class"} for the likeliest. For a continuous one, \code{"mean"}. \code{"logdensity"} is the log density

@@ -45,6 +45,7 @@ test_that("mixed data may have an offset, and are refused as in a data frame", {
   fit <- function(model) function(data) decomposable_mle(model, data, "mixed")
   expect_equal(logLik(fit(~ kind * sw)(table)), logLik(fit(~ kind * sw)(rows)), tolerance = 1e-6)
   expect_same_refusal(table, fit(~ kind * fixed))
+  expect_same_refusal(table, fit(~ kind * pw * fixed))
   expect_same_refusal(table, fit(~ kind * pw * twice))
   expect_same_refusal(lazy_table(rows[c(1:2, 51L), ]), fit(~ kind * pw * pl))
   rows$pw[4L] <- Inf

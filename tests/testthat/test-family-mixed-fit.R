@@ -97,3 +97,8 @@ test_that("simulated cases give the fit back", {
   expect_lt(max(abs(again$estimate - coef(fit)) / again$std.error), 4)
   expect_equal(anova(update(fit, ~ . - x:z), fit)$Df, c(NA, 1))
 })
+
+test_that("the only variable of a model is its response", {
+  fit <- decomposable_mle(~mpg, mtcars, "mixed")
+  expect_equal(predict(fit), rep(mean(mtcars$mpg), 32))
+})

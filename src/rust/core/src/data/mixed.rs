@@ -5,10 +5,10 @@ use super::{Cases, Column, Factor, Moments, Numeric, Shape, Table};
 use crate::error::require_finite;
 use crate::limits::TABLE_CELLS;
 use crate::linalg::lanes::padded;
-use crate::linalg::{add_cross_products, select, Matrix};
+use crate::linalg::{add_cross_products, Matrix};
 use crate::runtime::chunks;
 use crate::{memory, sets, Result, Runtime, VarSet};
-use std::ops::Range;
+use std::ops::{AddAssign, Range};
 
 const CHUNK_ROWS: usize = 2048;
 
@@ -80,7 +80,9 @@ impl MixedSample<'_> {
     pub fn moments(&self, set: &[usize], runtime: &Runtime) -> Result<CellMoments> {
         let mut moments = CellMoments::of(&self.cases, set, runtime)?;
         let Some(groups) = &self.groups else { return Ok(moments) };
-        moments.rows = 0;
+        let size = moments.continuous.len();
+        let (mut all, mut spread) =
+            (Moments::zero(moments.continuous.clone()), Matrix::zeros(size, size));
         for (row, group) in groups.iter().enumerate() {
             let mut factors = set.iter().filter_map(|&v| self.cases.columns[v].factor());
             if self.cases.weight(row) > 0.0
@@ -89,14 +91,22 @@ impl MixedSample<'_> {
             {
                 let mut own = Moments::zero(moments.continuous.clone());
                 own.absorb(group);
-                require_finite(own.squares())?;
-                let places: Vec<usize> = (1..=own.variables.len()).collect();
-                let root = select(&own.root(), &places, &places);
-                moments.within += &root * root.transpose();
-                moments.rows += group.rows;
+                spread += own.scatter();
+                all.absorb(group);
             }
         }
-        Ok(moments)
+        require_finite(all.squares())?;
+        // Rounding in the spread is relative to the sums of squares that it came from. About means
+        // of their size, the root drops what is only rounding.
+        let reach = all.products.diagonal().map(f64::sqrt);
+        all.products = &reach * reach.transpose();
+        all.products.view_range_mut(1.., 1..).add_assign(spread);
+        let mut root = all.root().remove_row(0).remove_column(0);
+        for (mut row, reach) in root.row_iter_mut().zip(reach.iter().skip(1)) {
+            row *= f64::from(row.norm() > 1e-7 * reach);
+        }
+        moments.within += &root * root.transpose();
+        Ok(CellMoments { rows: all.rows, ..moments })
     }
 }
 

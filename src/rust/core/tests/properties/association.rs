@@ -123,3 +123,13 @@ fn a_ratio_of_zero_has_the_exact_upper_limit() {
     assert_eq!(heterogeneity(&[[1.0, 2.0, 3.0, 4.0], [0.0, 0.0, 3.0, 4.0]], 0.5), (0.0, 0.0));
     assert_eq!(heterogeneity(&[[0.0, 2.0, 2.0, 1.0], [0.0, 1.0, 3.0, 4.0]], 0.0), (0.0, 0.0));
 }
+
+#[test]
+fn degrees_of_freedom_count_the_rows_and_columns_that_occur() {
+    trials(1, |random, runtime| {
+        let mut table = random_table(&[4, 5], 0.0, random);
+        assert_eq!(strata(&counts_of(&table), &[], runtime)[0].df(), 12.0);
+        table.cells[..4].fill(0.0);
+        assert_eq!(strata(&counts_of(&table), &[], runtime)[0].df(), 9.0);
+    });
+}

@@ -14,7 +14,7 @@ use closedform_core::limits::GRADIENT_ENTRIES;
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::random::Seed;
 use closedform_core::structure::{all_pairs, GeneratingClass, Structure};
-use closedform_core::{Block, Error, Result, Runtime};
+use closedform_core::{Block, Cause, Error, Result, Runtime};
 use rand::Rng;
 use std::collections::BTreeMap;
 
@@ -444,4 +444,40 @@ fn too_many_standard_errors_are_refused_before_they_are_computed() {
         let refusal = method.variances(runtime).err();
         assert!(matches!(refusal, Some(Error::TooLarge { limit: GRADIENT_ENTRIES, .. })));
     });
+}
+
+#[test]
+fn a_ridge_lets_fewer_rows_than_variables_be_imputed() {
+    trials(3, |random, runtime| {
+        let mut data = Numbers::random(9, 6, 0.0, random);
+        data.columns[8][0] = f64::NAN;
+        let fitted = Fitted::new(&data, Specification::Unrestricted, 0, 1.0).unwrap();
+        let cases = data.cases();
+        let posterior = DataAugmentation::new(fitted.estimate(), &cases, runtime).unwrap();
+        let Normal { mean, covariance } = &fitted.found.normal;
+        let centre = conditional(&data.rows().next().unwrap().0, mean, covariance).0[8];
+        let draws = impute(&posterior, 1000, Seed(1), runtime).unwrap().concat();
+        let count =
+            |side: fn(&f64, &f64) -> bool| draws.iter().filter(|x| side(x, &centre)).count();
+        assert_drawn_from(&[count(f64::lt) as f64, count(f64::gt) as f64], &[0.5; 2]);
+        assert!(draws.iter().all(|x| x.is_finite()));
+    });
+}
+
+#[test]
+fn an_unbounded_likelihood_is_blamed_on_the_variables_that_few_rows_share() {
+    let mut refused = 0;
+    trials(30, |random, _| {
+        // Two rows observe the last pair, and lie on a line as any two do.
+        let mut data = Numbers::random(3, 40, 0.0, random);
+        data.columns[0][19..21].fill(f64::NAN);
+        data.columns[1][21..].fill(f64::NAN);
+        data.columns[2][..19].fill(f64::NAN);
+        // EM may also stop at a local maximum.
+        if let Err(refusal) = Fitted::new(&data, Specification::Unrestricted, 0, 0.0) {
+            assert_eq!(refusal, Cause::Unbounded.of([1, 2]));
+            refused += 1;
+        }
+    });
+    assert!(refused >= 3);
 }

@@ -38,6 +38,7 @@ fn boxes_stay_on_the_page_and_apart_with_neighbours_nearer_than_others() {
             .all(|(a, b)| ((centres[a] - centres[b]).abs() - size * scale).max() > 0.0));
         let layered = layers::layered_layout(14, &edges);
         assert!(edges.iter().all(|&(a, b)| layered[a].y < layered[b].y));
+        assert_eq!(excerpt::excerpt(&graph, &[], 99), Vec::from_iter(0..14));
         let shown = excerpt::excerpt(&graph, &[3], 1 + graph.neighbours(3).len());
         assert!(
             shown.iter().all(|&v| v == 3 || graph.joins(3, v))

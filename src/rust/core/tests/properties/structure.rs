@@ -266,3 +266,19 @@ fn steps_to_larger_models_follow_their_definitions() {
         }
     });
 }
+
+/// Frydenberg (1990): each boundary is complete, and discrete if its component has a discrete part.
+#[test]
+fn a_mixed_model_is_collapsible_under_the_condition_on_boundaries() {
+    trials(200, |random, _| {
+        let class = random_decomposable(6, random);
+        let (onto, discrete) = (random_set(6, 0.5, random), random_set(6, 0.5, random));
+        let expected = collapsibility::components(&class, &onto).unwrap().iter().all(|own| {
+            let is_continuous = own.variables.iter().all(|v| !discrete.contains(v));
+            own.passes && (is_continuous || is_subset(&own.boundary, &discrete))
+        });
+        let (class, onto) = collapsibility::with_star(class, onto, &discrete);
+        let found = collapsibility::components(&class, &onto).unwrap();
+        assert_eq!(found.iter().all(|own| own.passes), expected);
+    });
+}
