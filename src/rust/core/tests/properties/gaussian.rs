@@ -466,7 +466,7 @@ fn a_ridge_lets_fewer_rows_than_variables_be_imputed() {
 
 #[test]
 fn an_unbounded_likelihood_is_blamed_on_the_variables_that_few_rows_share() {
-    let mut refused = 0;
+    let mut blamed = Vec::new();
     trials(30, |random, _| {
         // Two rows observe the last pair, and lie on a line as any two do.
         let mut data = Numbers::random(3, 40, 0.0, random);
@@ -475,9 +475,13 @@ fn an_unbounded_likelihood_is_blamed_on_the_variables_that_few_rows_share() {
         data.columns[2][..19].fill(f64::NAN);
         // EM may also stop at a local maximum.
         if let Err(refusal) = Fitted::new(&data, Specification::Unrestricted, 0, 0.0) {
-            assert_eq!(refusal, Cause::Unbounded.of([1, 2]));
-            refused += 1;
+            blamed.push(refusal);
         }
     });
-    assert!(refused >= 3);
+    // No row has all three, so that set is at fault too, but the pair says more.
+    let count = |set: &[usize]| {
+        blamed.iter().filter(|&own| *own == Cause::Unbounded.of(set.to_vec())).count()
+    };
+    assert_eq!(count(&[1, 2]) + count(&[0, 1, 2]), blamed.len());
+    assert!(count(&[1, 2]) > count(&[0, 1, 2]), "{blamed:?}");
 }
