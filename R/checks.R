@@ -26,7 +26,7 @@ check_level <- function(x, name = deparse(substitute(x))) {
 
 # As `match.arg()`: the whole of `choices` stands for its first, and a choice may be abbreviated.
 match_choice <- function(x, choices, name = deparse(substitute(x))) {
-  if (identical(x, choices)) {
+  if (identical(x, choices[1L]) || identical(x, choices)) {
     return(choices[1L])
   }
   chosen <- if (is_string(x)) pmatch(x, choices) else NA

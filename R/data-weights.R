@@ -73,8 +73,10 @@ check_weights <- function(weights, what) {
   if (!is.numeric(weights)) {
     bad_input(what, " must be numbers.")
   }
+  # Integers need no sum, and their least is found in a fraction of the time.
+  are_counts <- is.integer(weights) && isTRUE(min(weights, 0L) == 0L)
   weights <- as.double(weights)
-  if (length(weights) && !(is.finite(sum(weights)) && min(weights) >= 0)) {
+  if (!are_counts && !(is.finite(sum(weights)) && min(weights, 0) == 0)) {
     first <- which(!is.finite(weights) | weights < 0 | weights == max(weights))
     first <- first[order(is.finite(weights[first]) & weights[first] >= 0)][1L]
     bad_input(

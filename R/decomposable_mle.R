@@ -48,8 +48,9 @@ decomposable_mle <- function(model, data, family = "categorical", weights = NULL
     graph <- graphical_closure(graph)
     junction_tree(graph)
   }
-  named <- named_variables(model, graph)
-  data <- family_data(family, source, graph$variables, named, na.action, graph$generators)
+  data <- family_data(
+    family, source, graph$variables, named_variables(model, graph), na.action, graph$generators
+  )
   fit_decomposable(family, graph, data, match.call())
 }
 

@@ -3,18 +3,19 @@
 fit_categorical_graph <- function(model, data, call, allowed = NULL, decomposable = FALSE) {
   class <- encode_model(model)
   fields <- rust(wrap__table_fit, class, data, allowed, decomposable, variables = data$variables)
-  fields$structural_zeros <- allowed
-  new_categorical_fit(c(list(model = model), fields), "closedform_graph", data, call)
+  own <- list(model = model)
+  own$structural_zeros <- allowed
+  new_categorical_fit(fields, own, "closedform_graph", data, call)
 }
 
 fit_categorical_lattice <- function(lattice, data, call) {
   blocks <- if (!is.null(lattice)) encode_lattice(lattice, data$variables)
   fields <- rust(wrap__table_fit, blocks, data, NULL, FALSE, variables = data$variables)
-  fields$lattice <- new_lattice(fields$factors, data$variables)
-  new_categorical_fit(fields, "closedform_lattice", data, call)
+  own <- list(lattice = new_lattice(fields$factors, data$variables))
+  new_categorical_fit(fields, own, "closedform_lattice", data, call)
 }
 
-new_categorical_fit <- function(fields, class, data, call) {
+new_categorical_fit <- function(fields, own, class, data, call) {
   if (!fields$converged) {
     warn(
       "not_converged", "The fit has not converged after ", count_of(fields$iterations, "iteration"),
@@ -25,9 +26,8 @@ new_categorical_fit <- function(fields, class, data, call) {
   if (!is.null(fields$diagnostic)) {
     warn_diagnostic(fields$diagnostic$kind, data$variables[fields$diagnostic$variables])
   }
-  fields$levels <- data$levels
-  fields$blocks <- table_blocks(fields, data$levels)
-  new_fit(fields, c("closedform_categorical", class), data, call)
+  labels <- list(levels = data$levels, blocks = table_blocks(fields, data$levels))
+  new_fit(c(own, fields, labels), c("closedform_categorical", class), data, call)
 }
 
 table_blocks <- function(found, levels) {

@@ -31,11 +31,13 @@ fit_format <- 2L
 
 # `fields` come from the core, with the labelled `blocks` and any `model` or `lattice`.
 new_fit <- function(fields, class, data, call) {
-  fields[c("estimates", "block_cases")] <- NULL
-  fields$diagnostic <- fields$diagnostic$kind
-  fields$variables <- fields[["variables"]] %||% data$variables
-  fields <- c(fields, list(data = data, call = plain_call(call), format = fit_format))
-  `class<-`(fields, c(class, "closedform_fit"))
+  fit <- c(
+    fields[is.na(match(names(fields), c("estimates", "block_cases", "diagnostic")))],
+    diagnostic = fields$diagnostic$kind,
+    if (is.null(fields[["variables"]])) data["variables"],
+    list(data = data, call = plain_call(call), format = fit_format)
+  )
+  `class<-`(fit, c(class, "closedform_fit"))
 }
 
 is_graph <- function(fit) inherits(fit, "closedform_graph")
@@ -50,10 +52,11 @@ encode_structure <- function(fit, variables = fit$variables) {
 # `label` makes a list of one estimate's fields, given the positions of its variables and parents.
 label_blocks <- function(found, variables, label) {
   blocks <- found$estimates
+  factors <- found$factors
   # A loop is quicker than `Map()`, by as much as a small fit takes in the core.
   for (i in seq_along(blocks)) {
-    own <- found$factors$blocks[[i]]
-    parents <- found$factors$parents[[i]]
+    own <- factors$blocks[[i]]
+    parents <- factors$parents[[i]]
     blocks[[i]] <- c(
       list(variables = variables[own], parents = variables[parents]),
       label(blocks[[i]], own, parents), n = found$block_cases[[i]]
