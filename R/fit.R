@@ -53,7 +53,6 @@ encode_structure <- function(fit, variables = fit$variables) {
 label_blocks <- function(found, variables, label) {
   blocks <- found$estimates
   factors <- found$factors
-  # A loop is quicker than `Map()`, by as much as a small fit takes in the core.
   for (i in seq_along(blocks)) {
     own <- factors$blocks[[i]]
     parents <- factors$parents[[i]]

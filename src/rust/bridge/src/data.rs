@@ -49,16 +49,13 @@ impl<'a> FromR<'a> for Cases<'a, Variable<'a>> {
             let Cases { columns, weights, .. } = data.read::<Cases<Numeric>>()?;
             return Cases::new(columns.into_iter().map(Variable::Continuous).collect(), weights);
         }
-        let columns: Vec<Arg> = data.field("columns")?;
-        require(columns.len() == levels.len(), "columns and levels differ in number")?;
-        let variable = |(column, levels): (&Arg<'a>, usize)| match levels {
+        let (columns, mut levels) = (data.get("columns")?, levels.into_iter());
+        require(columns.object().len() == levels.len(), "columns and levels differ in number")?;
+        let variable = |column: &Arg<'a>| match levels.next().unwrap_or(0) {
             0 => column.read().map(Variable::Continuous),
-            _ => column.read().map(|codes| Variable::Discrete(Factor { codes, levels })),
+            levels => column.read().map(|codes| Variable::Discrete(Factor { codes, levels })),
         };
-        Cases::new(
-            columns.iter().zip(levels).map(variable).collect::<Result<_>>()?,
-            data.field("weights")?,
-        )
+        Cases::new(columns.each(variable)?, data.field("weights")?)
     }
 }
 

@@ -159,16 +159,18 @@ pub struct Projection {
 
 impl Projection {
     pub fn new(table: &Shape, margin: &Shape) -> Self {
-        let strides = margin.strides();
         let inner_cells = table.cells().isqrt().max(16);
-        let (mut inner, mut outer): (Vec<usize>, Vec<usize>) = (vec![0], vec![0]);
+        let (mut inner, mut outer) = (Vec::with_capacity(4 * inner_cells), vec![0]);
+        inner.push(0);
         for (variable, &levels) in table.variables.iter().zip(&table.levels) {
-            let stride = margin.variables.binary_search(variable).map_or(0, |i| strides[i]);
+            let axis = margin.variables.binary_search(variable);
+            let stride: usize = axis.map_or(0, |i| margin.levels[..i].iter().product());
             let offsets = if inner.len() < inner_cells { &mut inner } else { &mut outer };
             let known = offsets.len();
             offsets.reserve(known * levels.saturating_sub(1));
             for level in 1..levels {
-                (0..known).for_each(|i| offsets.push(offsets[i] + level * stride));
+                offsets.extend_from_within(..known);
+                offsets[level * known..].iter_mut().for_each(|offset| *offset += level * stride);
             }
         }
         Self { inner, outer }
