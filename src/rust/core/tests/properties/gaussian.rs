@@ -456,11 +456,14 @@ fn a_ridge_lets_fewer_rows_than_variables_be_imputed() {
         let posterior = DataAugmentation::new(fitted.estimate(), &cases, runtime).unwrap();
         let Normal { mean, covariance } = &fitted.found.normal;
         let centre = conditional(&data.rows().next().unwrap().0, mean, covariance).0[8];
-        let draws = impute(&posterior, 1000, Seed(1), runtime).unwrap().concat();
+        let draws = impute(&posterior, 4000, Seed(1), runtime).unwrap().concat();
         let count =
             |side: fn(&f64, &f64) -> bool| draws.iter().filter(|x| side(x, &centre)).count();
         assert_drawn_from(&[count(f64::lt) as f64, count(f64::gt) as f64], &[0.5; 2]);
-        assert!(draws.iter().all(|x| x.is_finite()));
+        // Half of the six cases are left to a t, whose 95% point is 3.08 times its upper quartile.
+        let mut distances: Vec<f64> = draws.iter().map(|x| (x - centre).abs()).collect();
+        distances.sort_by(f64::total_cmp);
+        assert_near(&[distances[3600] / distances[2000]], &[3.08], 0.07);
     });
 }
 
