@@ -32,7 +32,7 @@ fit_format <- 2L
 # `fields` come from the core, with the labelled `blocks` and any `model` or `lattice`.
 new_fit <- function(fields, class, data, call) {
   fit <- c(
-    fields[is.na(match(names(fields), c("estimates", "block_cases", "diagnostic")))],
+    fields[without(names(fields), c("estimates", "block_cases", "diagnostic"))],
     diagnostic = fields$diagnostic$kind,
     if (is.null(fields[["variables"]])) data["variables"],
     list(data = data, call = plain_call(call), format = fit_format)

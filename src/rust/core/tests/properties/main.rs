@@ -5,6 +5,8 @@ mod categorical;
 mod data;
 mod fit;
 mod gaussian;
+mod gaussian_inference;
+mod gaussian_prediction;
 mod layout;
 mod linalg;
 mod loglinear;
