@@ -85,7 +85,7 @@ bench-engines:
 endif
 
 calibrate: install
-	$(WITH_PACKAGE) Rscript tools/calibrate.R
+	$(WITH_PACKAGE) Rscript tools/calibrate.R "$(DESIGNS)"
 
 setup-build setup-test setup-dev setup-bench:
 	@sh tools/setup.sh $(@:setup-%=%)

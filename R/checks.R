@@ -24,6 +24,32 @@ check_level <- function(x, name = deparse(substitute(x))) {
   }
 }
 
+# A method calls this with its `...`, so that no argument is swallowed. It `accepts` those that
+# other packages give to every method of its generic.
+check_unused <- function(..., accepts = NULL) {
+  names <- if (...length()) without(...names() %||% character(...length()), accepts)
+  if (!length(names)) {
+    return()
+  }
+  known <- without(names(formals(sys.function(sys.parent())))[-1L], "...")
+  named <- names[nzchar(names)]
+  bad_input(
+    "This method has no use for ",
+    if (length(named)) format_names(named, "or") else "an argument that has no name", ". ",
+    if ("data" %in% names && "newdata" %in% known) {
+      "The rows are given as `newdata`, not as `data`."
+    } else {
+      paste0("It takes ", if (length(known)) format_names(known) else "no other argument", ".")
+    }
+  )
+}
+
+# What `print()` of a list passes on to the method of each element.
+print_arguments <- c(names(formals(print.default)), "useS4", "row.names")
+
+# What `data.frame()` passes to the method of each of its parts.
+frame_arguments <- c("row.names", "optional", "stringsAsFactors")
+
 # As `match.arg()`: the whole of `choices` stands for its first, and a choice may be abbreviated.
 match_choice <- function(x, choices, name = deparse(substitute(x))) {
   if (identical(x, choices[1L]) || identical(x, choices)) {

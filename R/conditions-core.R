@@ -81,7 +81,7 @@ raise_failure <- function(failure, variables) {
     ),
     FractionalCounts = bad_input(
       format_names(variables), ": some counts are not whole numbers, so no tables can be drawn ",
-      "with their margins. Use `method = \"asymptotic\"`.",
+      "with their margins. Round them, or leave out `method`.",
       variables = variables
     ),
     TooLarge = check_core_limit(failure$size, failure$most, failure$limit, blamed),
@@ -166,7 +166,7 @@ core_limits <- list(
   ),
   replicates = c("There are too many replicates", "were asked for", "Lower `replicates`."),
   simulated_cases = c(
-    "A stratum is too large to simulate", "cases", "Use `method = \"asymptotic\"`."
+    "A stratum is too large to simulate", "cases", "Leave out `method`."
   ),
   matrix_entries = c("The covariance matrices are too large", "entries", "Use fewer variables."),
   coupled_parameters = c(

@@ -133,7 +133,8 @@ apply_design <- function(design, source) {
   in_formula({
     model <- model.frame(terms, frame, na.action = na.pass, xlev = design$xlevels)
     .checkMFClasses(attr(terms, "dataClasses"), model)
-    matrix_columns(model.matrix(terms, model, contrasts.arg = design$contrasts), model)
+    matrix <- model.matrix(terms, model, contrasts.arg = design$contrasts)
+    keep_estimated(matrix_columns(matrix, model), design)
   })
 }
 

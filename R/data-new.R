@@ -64,12 +64,6 @@ check_near_misses <- function(absent, unused) {
 }
 
 # `predict(fit, data = rows)` would answer for the fit's own rows.
-check_no_data <- function(...) {
-  if ("data" %in% ...names()) {
-    bad_input("The rows to predict are given as `newdata`, not as `data`.")
-  }
-}
-
 # A column of codes for each variable of `levels`. Those `ignored` are missing throughout.
 new_codes <- function(source, levels, ignored = NULL) {
   columns <- `names<-`(rep(list(raw(source$rows)), length(levels)), names(levels))

@@ -99,6 +99,7 @@ format_mle <- function(decomposition, margin = "n", most = 12L) {
 #' @rdname decomposition
 #' @export
 print.closedform_decomposition <- function(x, ...) {
+  check_unused(..., accepts = print_arguments)
   count <- length(x$cliques)
   cat("Decomposition into ", count_of(count, "clique"), ", in SD order\n\n", sep = "")
   shown <- seq_len(min(count, 12L))

@@ -2,10 +2,11 @@
 
 #' @export
 parameters.closedform_categorical <- function(fit, type) { # nolint: object_name_linter.
+  check_one_type(type)
   if (!is_graph(fit)) {
     counts <- if (fit$iterations == 0L) fit$data
     estimates <- rust(wrap__multinomial_probabilities, fit, counts, variables = fit$variables)
-    return(new_parameters(unlist(lapply(fit$blocks, probability_names)), estimates))
+    return(new_parameters(unlist(lapply(fit$blocks, probability_names)), estimates, "probability"))
   }
   counts <- if (identical(fit[["diagnostic"]], "not_identified")) fit$data
   found <- log_linear(wrap__loglinear_coefficients, fit, counts)
@@ -13,9 +14,10 @@ parameters.closedform_categorical <- function(fit, type) { # nolint: object_name
 }
 
 #' @export
-covariance.closedform_categorical <- function(fit, parameters, full) { # nolint: object_name_linter.
+covariance.closedform_categorical <- function(fit, parameters, adjusted, full) { # nolint
   if (is_graph(fit)) {
-    return(log_linear(wrap__loglinear_covariance, fit, has_margin_formula(fit), full))
+    matrix <- log_linear(wrap__loglinear_covariance, fit, has_margin_formula(fit), full)
+    return(list(covariance = matrix))
   }
   if (fit$iterations > 0L) {
     bad_input(
@@ -23,7 +25,8 @@ covariance.closedform_categorical <- function(fit, parameters, full) { # nolint:
       "NULL, or fit a graph with `decomposable_mle()`."
     )
   }
-  rust(wrap__multinomial_covariance, fit, fit$data, full, variables = fit$variables)
+  found <- rust(wrap__multinomial_covariance, fit, fit$data, full, variables = fit$variables)
+  list(covariance = found$covariance, cases = found$support)
 }
 
 log_linear <- function(routine, fit, ...) {

@@ -85,18 +85,44 @@ refit.closedform_categorical <- function(fit, model) { # nolint: object_name_lin
 
 #' @export
 unrestricted_comparison.closedform_categorical <- function(fit) { # nolint
-  if (is_sparse(fit, fit$df_residual)) {
-    abort(
-      "too_large", "The test would have ", format_count(fit$df_residual), " df from ",
-      count_of(fit$nobs, "case"), ": ", sparse_fault, " Use fewer variables."
-    )
-  }
-  statistic <- if (fit$df_residual > 0) deviance(fit) else 0
+  statistic <- if (fit$df_residual > 0 || is_graph(fit)) deviance(fit) else 0
   if (is.na(statistic)) {
     abort(
-      "too_large", "The unrestricted model has too many cells (", format_count(fit$cells),
-      ") to be fitted to incomplete rows, so the lattice cannot be tested. Use fewer variables."
+      "too_large", "The saturated model has too many cells (", format_count(fit$cells),
+      ") to be fitted to these data. Use fewer variables."
     )
   }
   list(statistic = statistic, df = fit$df_residual)
+}
+
+#' @export
+null_reference.closedform_categorical <- function(small, large, request) { # nolint
+  # Where no two cases share a cell, and hardly could, every table has the same G-squared.
+  if (is.null(large) && small$df_residual > small$nobs^2) {
+    shared <- request$statistic / 2 + small$loglik + small$nobs * log(small$nobs)
+    if (small$incomplete > 0 || abs(shared) < 0.1) {
+      return(list(kind = "too sparse"))
+    }
+  }
+  larger <- if (!is.null(large)) encode_structure(large, small$variables)
+  rust(
+    wrap__table_reference, small, encode_structure(small), larger, request,
+    variables = small$variables
+  )
+}
+
+# With incomplete rows, the saturated model of so sparse a table is slow to fit, and tests little.
+is_too_sparse <- function(fit) fit$incomplete > 0 && fit$df_residual > 10 * fit$nobs
+
+#' @export
+routine_test.closedform_categorical <- function(fit) { # nolint: object_name_linter.
+  if (!is_too_sparse(fit)) tryCatch(test_of_fit(fit), closedform_too_large = function(error) NULL)
+}
+
+# In a vast and nearly empty table, it would measure only the rarest case.
+pearson_statistic <- function(fit) {
+  if (fit$incomplete > 0 || fit$df_residual > max(fit$nobs, 1e5)) {
+    return(NA_real_)
+  }
+  rust(wrap__table_pearson, fit, fit$data, variables = fit$variables)
 }

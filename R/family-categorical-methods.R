@@ -7,15 +7,15 @@
 #' @return `fitted()` gives the table of fitted counts, in the data's order of dimensions and
 #'   levels. `deviance()` gives \eqn{G^2} against the saturated model, and `df.residual()` its
 #'   degrees of freedom adjusted for zeros. `summary()` adds the nominal degrees of freedom, the
-#'   independences, AIC and BIC. With fewer cases than cells of positive fit, the \eqn{\chi^2}
-#'   approximation is of no use, and no p-value is given.
+#'   independences, AIC and BIC. The print gives the [calibrated p-value][closedform_tests] of
+#'   \eqn{G^2} and, for complete data, Pearson's \eqn{X^2}.
 #'
 #'   With incomplete rows the saturated model is fitted by EM. If the table has more than two
 #'   million cells that is not done, and the deviance is `NA`. If no row is complete, the degrees
 #'   of freedom count only the terms that some row observes.
 #' @seealso [probability()], [predict()][predict.closedform_fit],
 #'   [coef()][coef.closedform_fit], [residuals()][categorical_residuals] and
-#'   [drop1()][categorical_steps].
+#'   [drop1()][closedform_steps].
 #' @references Fienberg, S. E. and Rinaldo, A. (2012). Maximum likelihood estimation in log-linear
 #'   models. *Annals of Statistics*, 40, 996--1023.
 #' @name closedform_categorical
@@ -28,6 +28,7 @@ NULL
 #' @rdname closedform_categorical
 #' @export
 fitted.closedform_categorical <- function(object, ...) {
+  check_unused(...)
   cells <- rust(wrap__table_fitted, check_fit(object), variables = object$variables)
   new_table(cells, object$levels)
 }
@@ -35,6 +36,7 @@ fitted.closedform_categorical <- function(object, ...) {
 #' @rdname closedform_categorical
 #' @export
 deviance.closedform_categorical <- function(object, ...) {
+  check_unused(...)
   is_saturated <- check_fit(object)$df == object$cells - 1 && is.finite(object$df)
   if (is_saturated || object$df_residual == 0 && object$incomplete == 0) {
     return(0)
@@ -45,21 +47,26 @@ deviance.closedform_categorical <- function(object, ...) {
 
 #' @rdname closedform_categorical
 #' @export
-df.residual.closedform_categorical <- function(object, ...) check_fit(object)$df_residual
+df.residual.closedform_categorical <- function(object, ...) {
+  check_unused(...)
+  check_fit(object)$df_residual
+}
 
 #' @rdname closedform_categorical
 #' @export
-formula.closedform_categorical <- function(x, ...) formula(as_model(x))
+formula.closedform_categorical <- function(x, ...) {
+  check_unused(..., accepts = "env")
+  formula(as_model(x))
+}
 
-has_sparse_table <- function(fit) fit$df_residual > 0 && fit$nobs < fit$df_residual + fit$rank
-
-# A sparse incomplete table has a slow deviance that tests nothing, so that waits to be asked for.
 goodness_of_fit <- function(fit) {
-  sparse <- has_sparse_table(fit)
-  statistic <- if (sparse && fit$incomplete > 0) NA_real_ else deviance(fit)
-  df <- fit$df_residual
-  p_value <- if (sparse) NA_real_ else chi_squared_p(statistic, df)
-  list(deviance = statistic, df = df, p_value = p_value)
+  test <- if (is_graph(fit)) routine_test(fit) else standing_test(fit)
+  statistic <- if (is_graph(fit)) test$statistic else if (!is_too_sparse(fit)) deviance(fit)
+  list(
+    deviance = statistic %||% NA_real_,
+    df = fit$df_residual, p_value = test$p_value %||% NA_real_, reference = test$reference,
+    pearson = if (is.null(test)) NA_real_ else pearson_statistic(fit)
+  )
 }
 
 cat_categorical <- function(fit, test) {
@@ -72,6 +79,7 @@ cat_categorical <- function(fit, test) {
     cat_heading(fit, title, "categorical")
     cat_field("Model: ", format_generators(fit$model), separator = "")
     cat_estimator(fit)
+    cat_relaxation(fit)
   }
   cat_cautions(fit)
   cat("\n")
@@ -113,29 +121,36 @@ cat_goodness <- function(fit, test) {
   if (is.na(test$deviance)) {
     return(cat_text(
       "Log-likelihood ", format_number(fit$loglik), ". The table is too ",
-      if (has_sparse_table(fit)) "sparse" else "large",
-      " for a test against the saturated model."
+      if (is_too_sparse(fit)) "sparse" else "large",
+      " for a test against the saturated model. Test single terms with `add1()`."
     ))
   }
-  cat_text(format_g2(test$deviance, test$df, test$p_value))
+  cat_test(c(list(statistic = test$deviance), test))
+  if (test$df > 0 && is.finite(test[["pearson"]] %||% NA)) {
+    cat_text("Pearson's ", symbol("x2"), " = ", format_statistic(test$pearson))
+  }
 }
+
+format_statistic <- function(x) if (x < 1e9) format_number(x) else format(x, digits = 3L)
 
 #' @rdname closedform_categorical
 #' @export
 print.closedform_categorical <- function(x, ...) {
+  check_unused(..., accepts = print_arguments)
   fit <- check_fit(x)
-  cat_categorical(fit, goodness_of_fit(fit))
+  cat_categorical(fit, if (is_graph(fit)) goodness_of_fit(fit))
   if (!is_graph(fit)) cat_criteria(fit)
   invisible(x)
 }
 
 #' @export
-summary_parts.closedform_categorical <- function(fit) { # nolint: object_name_linter.
+summary_parts.closedform_categorical <- function(fit, errors) { # nolint: object_name_linter.
   c(goodness_of_fit(fit), df_nominal = fit$cells - 1 - fit$df)
 }
 
 #' @export
 print.summary.closedform_categorical <- function(x, ...) {
+  check_unused(..., accepts = print_arguments)
   fit <- check_fit(x$fit)
   cat_categorical(fit, x)
   cat_text(
@@ -148,5 +163,6 @@ print.summary.closedform_categorical <- function(x, ...) {
     cat("\n")
     cat_statements(statements, "Assumes: ")
   }
+  if (is_searched(fit)) cat_searched()
   invisible(x)
 }

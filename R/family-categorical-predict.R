@@ -2,21 +2,28 @@
 
 #' @export
 conditional_prediction.closedform_categorical <- function(fit, rows, response, type, se.fit) { # nolint
+  if (se.fit) {
+    refuse_discrete_errors()
+  }
   response <- single_response(fit, rows, response)
   data <- encode_rows(fit, rows, response)
-  as_class <- identical(type, "class")
+  # Only the probabilities show whether the data identify the likeliest level.
+  as_class <- identical(type, "class") && !identical(fit[["diagnostic"]], "not_identified")
   position <- match(response, fit$variables)
-  found <- rust(wrap__table_predict, fit, data, position, as_class, variables = fit$variables)
   count <- length(data$columns[[1L]])
-  if (anyNA(found)) {
-    warn_impossible(is.na(found[seq_len(count)]))
-  }
+  found <- identified(fit, function(fit) {
+    found <- rust(wrap__table_predict, fit, data, position, as_class, variables = fit$variables)
+    if (anyNA(found)) {
+      warn_impossible(is.na(found[seq_len(count)]))
+    }
+    found
+  })
   levels <- fit$levels[[position]]
   if (as_class) {
     return(new_factor(found, levels))
   }
   attributes(found) <- list(dim = c(count, length(levels)), dimnames = list(NULL, levels))
-  found
+  if (identical(type, "class")) likeliest(found) else found
 }
 
 #' @export
@@ -39,7 +46,7 @@ draw_missing.closedform_categorical <- function(fit, data, request) { # nolint: 
 augment_rows.closedform_categorical <- function(fit, rows, response) { # nolint: object_name_linter.
   is_table <- is.null(rows) && !is.null(fit$data$table)
   rows <- rows %||% own_rows(fit)
-  density <- log_densities(fit, rows, NULL)
+  density <- identified(fit, function(fit) log_densities(fit, rows, NULL))
   rows$.fitted <- fit$nobs * exp(density)
   rows$.logdensity <- density
   if (is_table) {

@@ -30,6 +30,7 @@ NULL
 #' @rdname categorical_residuals
 #' @export
 residuals.closedform_categorical <- function(object, type = "deviance", ...) {
+  check_unused(...)
   type <- match_choice(type, c("deviance", "pearson", "adjusted", "response"))
   object <- check_fit(object)
   require_rows(object, "compare with the fit")

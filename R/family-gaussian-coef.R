@@ -24,16 +24,35 @@ parameters.closedform_gaussian <- function(fit, type) { # nolint: object_name_li
     wrap__gaussian_estimates, fit$joint, targets, fit$unidentified, variables = fit$data$variables
   )
   field <- function(name) unlist(lapply(targets, `[[`, name))
-  structure(new_parameters(field("names"), estimates, field("scale")), targets = targets)
+  table <- structure(new_parameters(field("names"), estimates, field("scale")), targets = targets)
+  design <- fit$data[["design"]]
+  if (is.null(design[["redundant"]])) {
+    return(table)
+  }
+  means <- regression_target(fit, own, given, mean_label)
+  terms <- design_terms(design)
+  all <- mean_label(rep(fit$variables, each = length(terms)), terms)
+  shown <- function(target) if (identical(target, means)) all else target$names
+  with_redundant(table, unlist(lapply(targets, shown)))
+}
+
+# A table of parameters with a row for each of `terms`, which is NA if it was not estimated.
+with_redundant <- function(table, terms) {
+  rows <- match(terms, table$term)
+  scale <- replace(table$scale[rows], is.na(rows), "coefficient")
+  padded <- new_parameters(terms, table$estimate[rows], scale)
+  structure(padded, targets = attr(table, "targets"), rows = rows)
 }
 
 #' @export
-covariance.closedform_gaussian <- function(fit, parameters, full) { # nolint: object_name_linter.
+covariance.closedform_gaussian <- function(fit, parameters, adjusted, full) { # nolint
   found <- rust(
-    wrap__gaussian_covariance, fit$joint, fit$data, attr(parameters, "targets"), full,
+    wrap__gaussian_covariance, fit$joint, fit$data, attr(parameters, "targets"), adjusted, full,
     variables = fit$data$variables
   )
-  `attr<-`(found$observed, "complete", found$complete)
+  rows <- attr(parameters, "rows")
+  pad <- function(part) if (is.matrix(part)) part[rows, rows, drop = FALSE] else part[rows]
+  if (is.null(rows)) found else lapply(found, pad)
 }
 
 block_targets <- function(fit) {
@@ -50,7 +69,8 @@ block_targets <- function(fit) {
 
 # The partial correlation of each edge, given the neighbours of its ends.
 edge_targets <- function(fit, label) {
-  edges <- if (is_graph(fit)) pair_terms(model_edges(fit$model), seq_along(fit$variables))
+  positions <- fit$joint$covariates + seq_along(fit$variables)
+  edges <- if (is_graph(fit)) pair_terms(model_edges(fit$model), positions)
   if (!length(edges)) {
     bad_input(
       "Partial correlations are for the edges of a graph",
@@ -68,7 +88,7 @@ regression_target <- function(fit, variables, parents, label) {
   list(
     variables = variables, parents = parents, part = "coefficients",
     names = label(names[responses], rep_len(c(NA, names[parents]), length(responses))),
-    scale = rep("identity", length(responses))
+    scale = rep("coefficient", length(responses))
   )
 }
 
@@ -78,9 +98,10 @@ covariance_target <- function(fit, variables, parents, label, part) {
   )
   pairs <- which(lower.tri(diag(length(variables)), diag = part == "cov"), arr.ind = TRUE)
   names <- fit$data$variables[variables]
+  scale <- if (part == "cor") "correlation" else "covariance"
   list(
     variables = variables, parents = parents, part = part,
     names = as.character(label(names[pairs[, 2L]], names[pairs[, 1L]])),
-    scale = ifelse(pairs[, 1L] == pairs[, 2L], "log", if (part == "cor") "fisher" else "identity")
+    scale = ifelse(pairs[, 1L] == pairs[, 2L], "variance", scale)
   )
 }

@@ -22,7 +22,12 @@ covariate_count <- function(data) length(data[["design"]]$names)
 
 # `structure` is an `lci_lattice`, "generated" or "unrestricted".
 fit_gaussian_lattice <- function(data, structure, ridge = 0, start = NULL, call = NULL) {
-  found <- solve_gaussian(data, structure, ridge, start)
+  fit_without_redundant(data, "design", function(data) {
+    new_lattice_fit(solve_gaussian(data, structure, ridge, start), structure, data, call)
+  })
+}
+
+new_lattice_fit <- function(found, structure, data, call) {
   given <- seq_len(covariate_count(data))
   factors <- found$factors
   if (length(given)) {
@@ -49,26 +54,42 @@ graphical_closure <- function(model) {
 
 #' @export
 refit.closedform_gaussian <- function(fit, model) { # nolint: object_name_linter.
-  fit_gaussian_graph(graphical_closure(model), keep_variables(fit$data, model$variables), fit$call)
+  data <- keep_variables(fit$data, c(fit$data$design$names, model$variables))
+  fit_gaussian_graph(graphical_closure(model), data, fit$call)
 }
 
-solve_gaussian <- function(data, structure, ridge = 0, start = NULL, steps = NULL) {
+# A model as the core takes it, in which each variable depends on the covariates that are `used`.
+encode_gaussian <- function(structure, data, ridge = 0, used = seq_len(covariate_count(data))) {
   given <- seq_len(covariate_count(data))
   settings <- list(covariates = length(given), ridge = ridge)
   if (inherits(structure, "model_graph")) {
-    settings$graph <- encode_model(structure)
-  } else if (inherits(structure, "lci_lattice")) {
+    settings$graph <- encode_sets(structure$generators, data$variables)
+    if (length(given)) {
+      settings$graph$sets <- lapply(settings$graph$sets, c, given)
+    }
+    return(settings)
+  }
+  if (inherits(structure, "lci_lattice")) {
     structure <- encode_lattice(structure, data$variables)
     if (length(given)) {
       structure$blocks <- c(list(given), structure$blocks)
-      structure$parents <- c(list(integer()), lapply(structure$parents, c, given))
+      structure$parents <- c(list(integer()), lapply(structure$parents, c, used))
     }
   }
-  request <- c(settings, list(factors = structure, steps = steps))
+  c(settings, list(factors = structure))
+}
+
+# `...` is for `encode_gaussian()`.
+solve_gaussian <- function(data, structure, ridge = 0, start = NULL, steps = NULL, ...) {
+  settings <- encode_gaussian(structure, data, ridge, ...)
+  request <- c(settings, list(steps = steps))
   found <- rust(wrap__gaussian_fit, data, request, start, variables = data$variables)
   names(found$mean) <- data$variables
   dimnames(found$cov) <- list(data$variables, data$variables)
-  found$joint <- c(found[c("mean", "cov", "factors")], settings)
+  found$joint <- c(found[c("mean", "cov", "factors")], settings[names(settings) != "factors"])
+  if (length(found$aliases)) {
+    found$joint$aliases <- found$aliases
+  }
   found
 }
 
@@ -92,30 +113,26 @@ warn_of_maximum <- function(found, variables) {
   }
 }
 
-warn_unidentified <- function(fit, consequence) {
-  pairs <- fit[["unidentified"]]
-  if (length(pairs)) {
-    variables <- fit$data$variables
-    warn(
-      "not_identified", format_names(variables[pairs[1L, ]]), " are never observed together",
-      if (nrow(pairs) > 1L) paste0(", nor are ", count_of(nrow(pairs) - 1L, "other pair")), ". ",
-      consequence, " `lci_fit()` settles it by assuming an independence.",
-      variables = variables[unique(c(t(pairs)))]
-    )
-  }
-}
-
 new_gaussian_fit <- function(found, class, data, call) {
   warn_of_maximum(found, data$variables)
   found$blocks <- label_regressions(found, data$variables)
   given <- seq_len(covariate_count(data))
+  own <- without(seq_along(data$variables), given)
+  if (length(found$aliases)) {
+    block <- regression_blocks(found$joint, seq_along(found$mean), integer(), found$nobs)[[1L]]
+    found[c("mean", "cov")] <- block[c("intercept", "cov")]
+  }
   if (length(given)) {
-    own <- seq_along(data$variables)[-given]
     block <- regression_blocks(found$joint, own, given, found$nobs)[[1L]]
     found[c("variables", "mean", "cov", "coefficients", "blocks")] <- list(
       block$variables, found$mean[own], block$cov,
       rbind(`(Intercept)` = block$intercept, t(block$coefficients)), found$blocks[-1L]
     )
+    if (!is.null(data$design[["redundant"]])) {
+      terms <- design_terms(data$design)
+      rows <- match(terms, rownames(found$coefficients))
+      found$coefficients <- `rownames<-`(found$coefficients[rows, , drop = FALSE], terms)
+    }
   }
   pairs <- found$unidentified
   if (length(pairs)) {
@@ -123,7 +140,7 @@ new_gaussian_fit <- function(found, class, data, call) {
   }
   found$factors <- NULL
   fit <- new_fit(found, c("closedform_gaussian", class), data, call)
-  warn_unidentified(fit, "Their covariance is not identified, and is NA.")
+  warn_unidentified(fit, "The estimates that this leaves unidentified are NA.")
   fit
 }
 
@@ -143,7 +160,7 @@ label_regressions <- function(found, variables) {
 regression_blocks <- function(joint, own, parents, n) {
   variables <- names(joint$mean)
   block <- list(variables = own, parents = parents)
-  estimate <- rust(wrap__gaussian_regression, joint, block, variables = variables)
+  estimate <- rust(wrap__gaussian_regression, joint, block, NULL, variables = variables)
   factors <- list(blocks = list(own), parents = list(parents))
   label_regressions(list(estimates = list(estimate), factors = factors, block_cases = n), variables)
 }
@@ -159,5 +176,24 @@ unrestricted_comparison.closedform_gaussian <- function(fit) { # nolint
   if (!unrestricted$converged) {
     abort("no_mle", "EM for the unrestricted model did not converge. Try `ridge` in `mvn_mle()`.")
   }
-  list(statistic = max(0, 2 * (unrestricted$loglik - fit$loglik)), df = df)
+  statistic <- max(0, 2 * (unrestricted$loglik - fit$loglik))
+  list(statistic = statistic, df = df, iterations = unrestricted$iterations)
+}
+
+#' @export
+null_reference.closedform_gaussian <- function(small, large, request) { # nolint
+  data <- small$data
+  joint <- small$joint
+  if (!is.null(large) && covariate_count(large$data) > covariate_count(data)) {
+    # The smaller model, as one of the larger's data in which some covariates have no effect.
+    used <- match(data$design$names, large$data$variables)
+    if (is_graph(small)) {
+      return(list(kind = "no fits"))
+    }
+    data <- large$data
+    joint <- solve_gaussian(data, small$lattice, used = used)$joint
+  }
+  is_free <- is.null(large) || isTRUE(large$unrestricted)
+  larger <- encode_gaussian(if (is_free) "unrestricted" else large$model %||% large$lattice, data)
+  rust(wrap__gaussian_reference, joint, data, larger, request, variables = data$variables)
 }

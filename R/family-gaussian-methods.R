@@ -25,11 +25,16 @@ NULL
 cat_gaussian <- function(fit) {
   if (isTRUE(fit$unrestricted)) {
     cat_heading(fit, "Unrestricted model", "normal")
+    if (is_relaxed(fit)) {
+      cat_relaxation(fit)
+      cat("\n")
+    }
   } else if (is_graph(fit)) {
     cat_heading(
       fit, if (is_decomposable(fit$model)) "Decomposable model" else "Graphical model", "normal"
     )
     cat_field("Model: ", format_generators(fit$model), separator = "")
+    cat_relaxation(fit)
     cat("\n")
   } else {
     cat_heading(fit, "LCI model", "normal")
@@ -42,7 +47,7 @@ cat_gaussian <- function(fit) {
 cat_method <- function(fit) {
   cat("\n")
   if (is_graph(fit)) {
-    cat_saturated_test(fit)
+    cat_test(routine_test(fit))
   }
   cat_criteria(fit)
   cat_text(
@@ -54,6 +59,7 @@ cat_method <- function(fit) {
 #' @rdname closedform_gaussian
 #' @export
 print.closedform_gaussian <- function(x, digits = 4, ...) {
+  check_unused(..., accepts = print_arguments)
   fit <- check_fit(x)
   cat_gaussian(fit)
   if (is.null(x[["coefficients"]])) {
@@ -71,9 +77,9 @@ print.closedform_gaussian <- function(x, digits = 4, ...) {
 }
 
 #' @export
-summary_parts.closedform_gaussian <- function(fit) { # nolint: object_name_linter.
+summary_parts.closedform_gaussian <- function(fit, errors) { # nolint: object_name_linter.
   means <- tryCatch(
-    coefficient_matrix(inference_table(fit), c("estimate", "std.error", "fmi")),
+    coefficient_matrix(inference_table(fit, "mean", errors), c("estimate", "std.error", "fmi")),
     closedform_too_large = function(error) {
       cbind(Estimate = if (is.null(fit[["coefficients"]])) fit$mean else coef(fit))
     }
@@ -84,6 +90,7 @@ summary_parts.closedform_gaussian <- function(fit) { # nolint: object_name_linte
 
 #' @export
 print.summary.closedform_gaussian <- function(x, digits = 4, ...) {
+  check_unused(..., accepts = print_arguments)
   fit <- check_fit(x$fit)
   cat_gaussian(fit)
   residual <- !is.null(fit[["coefficients"]])
@@ -97,33 +104,44 @@ print.summary.closedform_gaussian <- function(x, digits = 4, ...) {
   cat(if (residual) "\nResidual correlation:\n" else "\nCorrelation:\n")
   print_corner(round(x$cor, 3L), digits, where = "$cor")
   cat_method(fit)
+  if (is_searched(fit)) cat_searched()
   invisible(x)
 }
 
 #' @rdname closedform_gaussian
 #' @export
 deviance.closedform_gaussian <- function(object, ...) {
-  check_fit(object)[["test"]]$statistic %||% unrestricted_comparison(object)$statistic
+  check_unused(...)
+  test <- check_fit(object)[["test"]]
+  is_own <- !is_relaxed(object) && is.null(test[["pairs"]]) && !is.null(test[["statistic"]])
+  (if (is_own) test else unrestricted_comparison(object))$statistic
 }
 
 #' @rdname closedform_gaussian
 #' @export
 df.residual.closedform_gaussian <- function(object, ...) {
+  check_unused(...)
   max(0, check_fit(object)$df_unrestricted - object$df)
 }
 
 #' @rdname closedform_gaussian
 #' @export
 fitted.closedform_gaussian <- function(object, ...) {
+  check_unused(...)
   require_rows(check_fit(object), "fit")
   given <- lapply(seq_len(object$joint$covariates), numeric_column, data = object$data)
   design <- do.call(cbind, c(list(rep(1, length(numeric_column(object$data, 1L)))), given))
-  design %*% (object[["coefficients"]] %||% t(object$mean))
+  if (!anyNA(object[["coefficients"]])) {
+    return(design %*% (object[["coefficients"]] %||% t(object$mean)))
+  }
+  columns <- hide(gaussian_columns(object, NULL), object$variables)
+  do.call(cbind, conditional_normal(object, columns, object$variables, FALSE)$fit)
 }
 
 #' @rdname closedform_gaussian
 #' @export
 formula.closedform_gaussian <- function(x, ...) {
+  check_unused(..., accepts = "env")
   if (is_graph(check_fit(x))) {
     return(formula(x$model))
   }

@@ -3,9 +3,42 @@
 #' @export
 conditional_prediction.closedform_gaussian <- function(fit, rows, response, type, se.fit) { # nolint
   columns <- hide(gaussian_columns(fit, rows), response)
-  result <- conditional_normal(fit$joint, columns, response %||% fit$variables, se.fit)
+  wanted <- response %||% fit$variables
+  result <- conditional_normal(fit, columns, wanted, isTRUE(se.fit))
+  if (identical(se.fit, "mean")) {
+    result$se.fit <- conditional_mean_errors(fit, columns, result$fit)
+  }
   result <- lapply(result, if (length(response) == 1L) function(one) one[[1L]] else new_frame)
-  if (se.fit) result else result$fit
+  if (isFALSE(se.fit)) result$fit else new_prediction(result, se.fit)
+}
+
+# The standard errors of the `means`, which fill the NAs of some `columns`. Each is a contrast of
+# the coefficients of a regression on what its row observes.
+conditional_mean_errors <- function(fit, columns, means) {
+  values <- do.call(cbind, lapply(columns, as.double))
+  errors <- 0 * do.call(cbind, means)
+  wanted <- match(names(means), names(columns))
+  for (rows in split(seq_len(nrow(values)), do.call(paste0, unname(lapply(columns, is.na))))) {
+    seen <- which(!is.na(values[rows[1L], ]))
+    own <- sort(without(wanted, seen))
+    if (length(own)) {
+      target <- list(variables = own, parents = unname(seen), part = "coefficients")
+      parameters <- structure(list(), targets = list(target))
+      matrix <- covariance(fit, parameters, adjusted = TRUE, full = TRUE)$covariance
+      design <- cbind(1, values[rows, seen, drop = FALSE])
+      for (j in seq_along(own)) {
+        places <- (j - 1L) * ncol(design) + seq_len(ncol(design))
+        column <- match(own[j], wanted)
+        found <- contrast_errors(design, matrix[places, places, drop = FALSE])
+        errors[rows, column] <- errors[rows, column] + found
+      }
+    }
+  }
+  as.list(as.data.frame(errors))
+}
+
+contrast_errors <- function(design, covariance) {
+  sqrt(pmax(rowSums((design %*% covariance) * design), 0))
 }
 
 #' @export
@@ -18,10 +51,23 @@ gaussian_answers <- function(joint, columns, densities) {
   rust(wrap__gaussian_predict, joint, cases, densities, variables = names(columns))
 }
 
-# The `wanted` columns with their NAs filled, as `fit`, and their standard errors if `se.fit`.
-conditional_normal <- function(joint, columns, wanted, se.fit) {
-  found <- gaussian_answers(joint, columns, densities = FALSE)
+# The `wanted` columns with their NAs filled, as `fit`, and their conditional standard deviations if
+# `se.fit`. `part` takes the distribution of the `columns` from the fit's.
+conditional_normal <- function(fit, columns, wanted, se.fit, part = identity) {
   missing <- lapply(columns, function(column) if (anyNA(column)) which(is.na(column)))
+  if (!length(fit$unidentified) && is.null(fit$joint[["aliases"]])) {
+    found <- gaussian_answers(part(fit$joint), columns, densities = FALSE)
+  } else {
+    answer <- function(fit) {
+      found <- gaussian_answers(part(fit$joint), columns, densities = FALSE)
+      cbind(mean = found$mean, se = found$se)
+    }
+    # What is not wanted may move as it will.
+    scales <- sqrt(diag(part(fit$joint)$cov))
+    scales[!seq_along(scales) %in% wanted & !names(scales) %in% wanted] <- Inf
+    tolerance <- outer(rep(1e-9 * scales, lengths(missing)), c(1, if (se.fit) 1 else Inf))
+    found <- as.data.frame(identified(fit, answer, tolerance))
+  }
   before <- cumsum(lengths(missing)) - lengths(missing)
   fill <- function(j, column, values) {
     own <- before[[j]] + seq_along(missing[[j]])
@@ -43,6 +89,10 @@ gaussian_columns <- function(fit, rows) {
   given <- if (!is.null(fit$data[["design"]])) apply_design(fit$data$design, source)
   if (length(incomplete_rows(given))) {
     refuse_missing_covariates(names(Filter(anyNA, given)), length(incomplete_rows(given)))
+  }
+  unlike <- attr(given, "unlike")
+  if (length(unlike)) {
+    abort("not_identified", describe_unlike(unlike, fit$data$design), " Leave them out.")
   }
   if (is.null(given)) {
     require_some(fit$variables, source$variables)
@@ -78,6 +128,7 @@ draw_missing.closedform_gaussian <- function(fit, data, request) { # nolint: obj
 
 #' @export
 augment_rows.closedform_gaussian <- function(fit, rows, response) { # nolint: object_name_linter.
+  check_no_response(response)
   columns <- gaussian_columns(fit, rows)[fit$variables]
   incomplete <- fit$variables[vapply(columns, anyNA, NA)]
   predicted <- predict(fit, rows, se.fit = TRUE)

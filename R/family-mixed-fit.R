@@ -46,6 +46,7 @@ refit.closedform_mixed <- function(fit, model) { # nolint: object_name_linter.
 
 #' @export
 parameters.closedform_mixed <- function(fit, type) { # nolint: object_name_linter.
+  check_one_type(type)
   parts <- lapply(unname(fit$blocks), block_parameters)
   field <- function(name) unlist(lapply(parts, `[[`, name), use.names = FALSE)
   new_parameters(field("term"), field("estimate"), field("scale"))
@@ -59,20 +60,28 @@ block_parameters <- function(block) {
     return(list(
       term = paste0(own, "~", c(cells, names(block$slopes), paste0("~", own))),
       estimate = c(block$intercepts, block$slopes, block$variance),
-      scale = rep(c("identity", "log"), c(length(cells) + length(block$slopes), 1L))
+      scale = rep(c("coefficient", "variance"), c(length(cells) + length(block$slopes), 1L))
     ))
   }
   levels <- dimnames(table)
   given <- if (length(block$parents)) paste0("|", format_cells(levels, block$parents)) else ""
   list(
-    term = paste0("P(", format_cells(levels, own), given, ")"), scale = rep("logit", length(table)),
+    term = paste0("P(", format_cells(levels, own), given, ")"),
+    scale = rep("probability", length(table)),
     estimate = replace(c(table), ave(c(table), given, FUN = sum) == 0, NA)
   )
 }
 
 #' @export
-covariance.closedform_mixed <- function(fit, parameters, full) { # nolint: object_name_linter.
-  rust(wrap__mixed_covariance, encode_model(fit$model), fit$data, full, variables = fit$variables)
+covariance.closedform_mixed <- function(fit, parameters, adjusted, full) { # nolint
+  model <- encode_model(fit$model)
+  found <- rust(wrap__mixed_covariance, model, fit$data, adjusted, full, variables = fit$variables)
+  if (adjusted) {
+    found$cases <- found$support
+    found$df <- replace(found$support, parameters$scale == "probability", Inf)
+    found$correlation <- ifelse(parameters$scale == "variance", 1, NA)
+  }
+  found
 }
 
 #' @export
@@ -83,21 +92,40 @@ unrestricted_comparison.closedform_mixed <- function(fit) { # nolint
   )
 }
 
-#' @rdname closedform_mixed
 #' @export
-deviance.closedform_mixed <- function(object, ...) unrestricted_comparison(object)$statistic
+null_reference.closedform_mixed <- function(small, large, request) { # nolint: object_name_linter.
+  larger <- encode_sets(large$model$generators %||% list(small$variables), small$variables)
+  rust(
+    wrap__mixed_reference, encode_model(small$model), larger, small$data, request,
+    variables = small$variables
+  )
+}
 
 #' @rdname closedform_mixed
 #' @export
-df.residual.closedform_mixed <- function(object, ...) unrestricted_comparison(object)$df
+deviance.closedform_mixed <- function(object, ...) {
+  check_unused(...)
+  unrestricted_comparison(object)$statistic
+}
 
 #' @rdname closedform_mixed
 #' @export
-formula.closedform_mixed <- function(x, ...) formula(x$model)
+df.residual.closedform_mixed <- function(object, ...) {
+  check_unused(...)
+  unrestricted_comparison(object)$df
+}
+
+#' @rdname closedform_mixed
+#' @export
+formula.closedform_mixed <- function(x, ...) {
+  check_unused(..., accepts = "env")
+  formula(x$model)
+}
 
 #' @rdname closedform_mixed
 #' @export
 fitted.closedform_mixed <- function(object, ...) {
+  check_unused(...)
   continuous <- without(check_fit(object)$variables, names(object$levels))
   cases <- mixed_columns(object, given_rows(object, NULL))
   # The rows of one cell share their means, so the first of them stands for all.
@@ -117,6 +145,7 @@ fitted.closedform_mixed <- function(object, ...) {
 #' @rdname closedform_mixed
 #' @export
 print.closedform_mixed <- function(x, ...) {
+  check_unused(..., accepts = print_arguments)
   discrete <- length(check_fit(x)$levels)
   cat_text(
     "Decomposable model of ", format_count(discrete), " discrete and ",
@@ -126,21 +155,24 @@ print.closedform_mixed <- function(x, ...) {
   cat_field("Model:   ", format_generators(x$model), separator = "")
   cat_field("Factors: ", format_factors(new_lattice(x$factors, x$variables), 10L))
   cat("\n")
-  cat_saturated_test(x)
+  cat_test(routine_test(x))
   cat_criteria(x)
   invisible(x)
 }
 
 #' @export
-summary_parts.closedform_mixed <- function(fit) { # nolint: object_name_linter.
-  list(coefficients = coefficient_matrix(inference_table(fit), c("estimate", "std.error")))
+summary_parts.closedform_mixed <- function(fit, errors) { # nolint: object_name_linter.
+  table <- inference_table(fit, "mean", errors)
+  list(coefficients = coefficient_matrix(table, c("estimate", "std.error")))
 }
 
 #' @rdname closedform_mixed
 #' @export
 print.summary.closedform_mixed <- function(x, digits = 4, ...) {
+  check_unused(..., accepts = print_arguments)
   print(x$fit)
   cat("\n")
   print_corner(x$coefficients, digits, most = 40L, where = "$coefficients")
+  if (is_searched(x$fit)) cat_searched()
   invisible(x)
 }

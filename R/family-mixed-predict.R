@@ -7,10 +7,14 @@ conditional_prediction.closedform_mixed <- function(fit, rows, response, type, s
   if (isTRUE((type == "mean") != is.null(levels))) {
     bad_column(response, "has no \"", type, "\", as it is of the other kind. Leave out `type`.")
   }
+  if (se.fit && !is.null(levels)) {
+    refuse_discrete_errors()
+  }
   answers <- mixed_answers(fit, mixed_columns(fit, rows, response), response)[, -1L, drop = FALSE]
   warn_impossible(is.na(answers[, 1L]))
   if (is.null(levels)) {
-    return(if (se.fit) list(fit = answers[, 1L], se.fit = answers[, 2L]) else answers[, 1L])
+    both <- list(fit = answers[, 1L], se.fit = answers[, 2L])
+    return(if (se.fit) both else both$fit)
   }
   colnames(answers) <- levels
   if (identical(type, "class")) likeliest(answers) else answers

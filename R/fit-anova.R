@@ -2,7 +2,7 @@
 #'
 #' `anova()` gives the likelihood ratio test of each fit against the one before it, and of a single
 #' fit against the saturated model. There is no p-value for fits that are not nested, or are not of
-#' the same data.
+#' the same data. The p-values are [calibrated][closedform_tests], whatever their column's name.
 #'
 #' `update()` fits another model to the data that the fit holds, which are the variables of its
 #' model. It evaluates the call again only if it is given new `data`.
@@ -10,6 +10,9 @@
 #' @param object A fit.
 #' @param ... For `anova()`, more fits. For `update()`, other arguments to change: `lattice`, `test`
 #'   or `ridge`, or any along with `data`.
+#' @param test `"Chisq"` or `"LRT"`, which are the same, or `"none"` for no p-values.
+#' @param replicates The number of data sets to simulate, however long that takes. By default it is
+#'   chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate.
 #' @param model A model in any notation. In a formula, `.` is the fit's model, as in `~ . - A:B`.
 #' @return A table of class `anova`, or a fit.
 #' @inherit decomposable_mle references
@@ -24,46 +27,45 @@ NULL
 
 #' @rdname closedform_anova
 #' @export
-anova.closedform_fit <- function(object, ...) {
-  fits <- list(object, ...)
-  fits <- lapply(fits[!(names(fits) %||% "") %in% "test"], check_fit)
-  if (length(fits) == 1L) {
-    return(anova_against_saturated(fits[[1L]]))
-  }
-  steps <- Map(compare_fits, fits[-length(fits)], fits[-1L])
-  column <- function(name) c(NA, vapply(steps, function(step) step[[name]] %||% NA_real_, 0))
+anova.closedform_fit <- function(object, ..., test = "Chisq", replicates = NULL) {
+  fits <- check_fits(list(object, ...))
+  with_p <- wants_p_values(test)
+  check_replicates(replicates)
   labels <- vapply(fits, describe_fit, "")
-  faults <- unlist(lapply(seq_along(steps), function(i) {
-    if (!is.null(steps[[i]]$fault)) {
-      paste0("No test of ", i, " and ", i + 1L, ": ", steps[[i]]$fault)
-    }
-  }))
-  likelihood_table(
-    vapply(fits, `[[`, 0, "df"), vapply(fits, `[[`, 0, "loglik"), column("df"),
-    column("statistic"), column("p_value"), labels, faults
-  )
-}
-
-anova_against_saturated <- function(fit) {
-  statistic <- deviance(fit)
-  df <- df.residual(fit)
-  if (is.null(statistic)) {
-    bad_input("This fit has no saturated model to be compared with. Give two or more fits.")
+  parameters <- vapply(fits, `[[`, 0, "df")
+  loglik <- vapply(fits, `[[`, 0, "loglik")
+  if (length(fits) == 1L) {
+    tests <- list(test_of_fit(fits[[1L]], replicates))
+    labels <- c(labels, "saturated")
+    parameters <- c(parameters, NA)
+    loglik <- loglik + c(0, tests[[1L]]$statistic / 2)
+  } else {
+    steps <- seq_along(fits[-1L])
+    tests <- Map(compare_fits, fits[steps], fits[-1L], steps, list(replicates))
   }
-  is_table <- inherits(fit, "closedform_categorical")
-  p_value <- if (is_table && has_sparse_table(fit)) NA else chi_squared_p(statistic, df)
-  likelihood_table(
-    c(fit$df, NA), fit$loglik + c(0, statistic / 2), c(NA, df), c(NA, statistic), c(NA, p_value),
-    c(describe_fit(fit), "saturated"), if (is.na(p_value)) paste("No test:", sparse_fault)
-  )
+  column <- function(name) c(NA, vapply(tests, `[[`, 0, name))
+  table <- data.frame(parameters, loglik, column("df"), column("statistic"), column("p_value"))
+  names(table) <- c("Parameters", "logLik", "Df", "Deviance", "Pr(>Chi)")
+  notes <- c(paste0("Model ", seq_along(labels), ": ", labels), describe_references(tests))
+  heading <- c("Likelihood ratio tests\n", paste(notes, collapse = "\n"))
+  new_anova(table[seq_len(4L + with_p)], heading, fits)
 }
 
-likelihood_table <- function(parameters, loglik, df, statistic, p_value, labels, notes) {
-  table <- data.frame(parameters, loglik, df, statistic, p_value)
-  names(table) <- c("Parameters", "logLik", "Df", "Deviance", "Pr(>Chi)")
-  models <- paste0("Model ", seq_along(labels), ": ", labels)
-  heading <- c("Likelihood ratio tests\n", paste(c(models, notes), collapse = "\n"))
-  structure(table, heading = heading, class = c("anova", "data.frame"))
+# The `...` of `anova()`, in which a name that is given to no fit is a mistaken argument.
+check_fits <- function(fits, ...) {
+  stray <- nzchar(names(fits) %||% "") & !vapply(fits, inherits, NA, "closedform_fit")
+  if (any(stray)) {
+    bad_input("`anova()` has no use for ", format_names(names(fits)[stray]), ". Leave it out.")
+  }
+  lapply(unname(fits), check_fit, ...)
+}
+
+wants_p_values <- function(test) {
+  match_choice(test %||% "none", c("Chisq", "LRT", "none"), "test") != "none"
+}
+
+new_anova <- function(table, heading, fits) {
+  mark_searched(structure(table, heading = heading, class = c("anova", "data.frame")), fits)
 }
 
 describe_fit <- function(fit) {
@@ -78,52 +80,72 @@ describe_fit <- function(fit) {
   )
 }
 
-sparse_fault <- "the table is too sparse for the chi-squared approximation."
-
-# Between two models the cells of the full table do not matter, but the df of their test do.
-is_sparse <- function(fit, df) inherits(fit, "closedform_categorical") && df > fit$nobs
-
-compare_fits <- function(first, second) {
+# The test of the fit with this `number` against the next. Its sign says which is the larger.
+compare_fits <- function(first, second, number, replicates) {
+  untested <- function(reason, found = list(statistic = NA_real_, df = NA_real_)) {
+    reason <- paste0("No test of ", number, " and ", number + 1L, ": ", reason)
+    c(found, p_value = NA_real_, reference = reason)
+  }
   if (!same_data(first, second)) {
-    return(list(fault = "they are not fitted to the same data."))
+    return(untested("they are not fitted to the same data."))
   }
   if (any(c(first[["joint"]]$ridge, second[["joint"]]$ridge) > 0)) {
-    return(list(fault = "a fit with a ridge does not maximize the likelihood."))
+    return(untested("a fit with a ridge does not maximize the likelihood."))
   }
-  step <- list(df = df_between(first, second), statistic = 2 * (second$loglik - first$loglik))
-  if (!any(is_nested(first, second), is_nested(second, first))) {
-    return(c(step, fault = "they are not known to be nested."))
+  rising <- is_nested(first, second)
+  if (!rising && !is_nested(second, first)) {
+    df <- if (first$df > second$df) -df_between(second, first) else df_between(first, second)
+    found <- list(statistic = 2 * (second$loglik - first$loglik), df = df)
+    return(untested("they are not known to be nested.", found))
   }
-  if (is_sparse(first, abs(step$df))) {
-    return(c(step, fault = sparse_fault))
-  }
-  if (step$df == 0 && abs(step$statistic) > 1e-4) {
-    return(c(step, fault = "the missing values leave its degrees of freedom in doubt."))
-  }
-  c(step, p_value = chi_squared_p(abs(step$statistic), abs(step$df)))
+  fits <- if (rising) list(first, second) else list(second, first)
+  test <- added_edge_test(fits[[1L]], fits[[2L]], replicates) %||%
+    nested_test(fits[[1L]], fits[[2L]], replicates)
+  test[c("statistic", "df")] <- lapply(test[c("statistic", "df")], `*`, if (rising) 1 else -1)
+  test
 }
 
-# Between tables, these are adjusted for zeros as in `drop1()`: one edge between closed forms has
-# the df of its clique's table.
-df_between <- function(first, second) {
-  if (!inherits(first, "closedform_categorical")) {
-    return((second[["rank"]] %||% second$df) - (first[["rank"]] %||% first$df))
+# With the `parameters` that the larger fit adds. Without `calibrate`, the p-value is of no use.
+nested_test <- function(small, large, replicates = NULL, tests = 1, calibrate = TRUE) {
+  found <- list(
+    statistic = max(0, 2 * (large$loglik - small$loglik)), df = max(0, df_between(small, large))
+  )
+  is_doubtful <- found$df == 0 && found$statistic > 1e-4 && small$incomplete > 0
+  test <- if (is_doubtful) {
+    reason <- "No test: the missing values leave its degrees of freedom in doubt."
+    c(found, p_value = NA_real_, reference = reason)
+  } else if (calibrate) {
+    likelihood_ratio_test(small, large, found, replicates, tests)
+  } else {
+    new_test(found$statistic, found$df)
   }
-  if (first$df > second$df) {
-    return(-df_between(second, first))
+  c(test, parameters = large$df - small$df)
+}
+
+# Between tables, these are adjusted for zeros.
+df_between <- function(small, large) {
+  if (!inherits(small, "closedform_categorical")) {
+    return((large[["rank"]] %||% large$df) - (small[["rank"]] %||% small$df))
   }
-  if (has_margin_formula(first) && has_margin_formula(second)) {
+  exact <- small$df_residual < 2^53
+  df <- if (exact) small$df_residual - large$df_residual else large$rank - small$rank
+  # Cells that only the larger model fits by 0 lower its residual df, but add no parameter to test.
+  max(0, min(df, large$df - small$df))
+}
+
+# As in `drop1()`, one edge between closed forms is tested in its clique. Otherwise this is NULL.
+added_edge_test <- function(small, large, replicates) {
+  if (has_local_tests(small) && has_local_tests(large)) {
     keys <- function(model) {
-      edges <- model_edges(new_model_graph(second$variables, model$generators))
-      (edges[, 1L] - 1) * length(second$variables) + edges[, 2L]
+      edges <- model_edges(new_model_graph(large$variables, model$generators))
+      (edges[, 1L] - 1) * length(large$variables) + edges[, 2L]
     }
-    added <- which(!keys(second$model) %in% keys(first$model))
-    if (length(added) == 1L && is_nested(first, second)) {
-      edge <- second$variables[model_edges(second$model)[added, ]]
-      return(edge_tests(second, list(edge), as_edge = TRUE)[, 2L])
+    added <- which(!keys(large$model) %in% keys(small$model))
+    if (length(added) == 1L) {
+      edge <- large$variables[model_edges(large$model)[added, ]]
+      edge_tests(large, list(edge), TRUE, list(replicates = replicates, tests = 1))[[1L]]
     }
   }
-  compare_nested(first, second)[2L]
 }
 
 # Whether each distribution of the first model is one of the second.

@@ -8,8 +8,10 @@ refit <- function(fit, model) UseMethod("refit")
 update.closedform_fit <- function(object, model, ...) {
   object <- check_fit(object)
   changes <- match.call(expand.dots = FALSE)$...
+  # A fit from `lci_fit()` that went on to a graph is still changed by its lattice.
+  by_graph <- is_graph(object) && !is_relaxed(object)
   if (!missing(model)) {
-    changes[[if (is_graph(object)) "model" else "lattice"]] <- updated_model(object, model)
+    changes[[if (by_graph) "model" else "lattice"]] <- updated_model(object, model)
   }
   if (length(changes) && !all(nzchar(names(changes) %||% ""))) {
     bad_input("Name each argument that `update()` is to change.")
@@ -17,17 +19,17 @@ update.closedform_fit <- function(object, model, ...) {
   call <- object$call
   call[names(changes)] <- as.list(changes)
   if ("data" %in% names(changes)) {
-    if (!is.null(object[["path"]]) && !missing(model)) {
+    if (is_searched(object) && !missing(model)) {
       bad_input("A search takes no `model`. Fit that model to the data with `decomposable_mle()`.")
     }
     return(eval(call, parent.frame()))
   }
   changes <- lapply(changes, eval, parent.frame())
-  fixed <- setdiff(names(changes), if (is_graph(object)) "model" else c("lattice", "test", "ridge"))
+  fixed <- setdiff(names(changes), if (by_graph) "model" else c("lattice", "test", "ridge"))
   if (length(fixed)) {
     bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
   }
-  fit <- if (!is_graph(object)) {
+  fit <- if (!by_graph) {
     refit_lattice(object, changes)
   } else {
     refit(object, as_model(changes$model %||% object$model, object$variables))
@@ -40,7 +42,7 @@ updated_model <- function(fit, model) {
   if (inherits(model, "formula") && !is.null(fit$data[["design"]])) {
     bad_input("To change the covariates, give `update()` both `covariates` and `data`.")
   }
-  if (!inherits(model, "formula") || !is_graph(fit)) {
+  if (!inherits(model, "formula") || !is_graph(fit) || is_relaxed(fit)) {
     return(model)
   }
   terms <- model[[length(model)]]

@@ -11,7 +11,8 @@
 #' mixed data, see [closedform_mixed]. A regression has one block, its response, with all cases.
 #'
 #' @param object A fit.
-#' @param ... Not used.
+#' @inheritParams coef.closedform_fit
+#' @param ... Not used. Every method refuses, by name, an argument that it does not use.
 #' @return `logLik()` gives \eqn{\sum n \log p} for categorical data, with no multinomial
 #'   coefficient, and the full density for normal data. Its `df` counts the free parameters, over
 #'   the levels that occur. [AIC()] and [BIC()] follow from it. `nobs()` counts cases: the sum of
@@ -32,7 +33,7 @@ fit_format <- 2L
 # `fields` come from the core, with the labelled `blocks` and any `model` or `lattice`.
 new_fit <- function(fields, class, data, call) {
   fit <- c(
-    fields[without(names(fields), c("estimates", "block_cases", "diagnostic"))],
+    fields[without(names(fields), c("estimates", "block_cases", "diagnostic", "aliases"))],
     diagnostic = fields$diagnostic$kind,
     if (is.null(fields[["variables"]])) data["variables"],
     list(data = data, call = plain_call(call), format = fit_format)
@@ -94,29 +95,37 @@ check_fit <- function(fit, class = "closedform_fit", what = "a fit from this pac
 #' @rdname closedform_fit
 #' @export
 logLik.closedform_fit <- function(object, ...) {
+  check_unused(...)
   check_fit(object)
   structure(object$loglik, df = object$df, nobs = object$nobs, class = "logLik")
 }
 
 #' @rdname closedform_fit
 #' @export
-nobs.closedform_fit <- function(object, ...) check_fit(object)$nobs
+nobs.closedform_fit <- function(object, ...) {
+  check_unused(..., accepts = "use.fallback")
+  check_fit(object)$nobs
+}
 
 #' @rdname closedform_fit
 #' @export
 residuals.closedform_fit <- function(object, ...) {
+  check_unused(...)
   means <- fitted(object)
   unlist(mixed_frame(object$data)[colnames(means)], use.names = FALSE) - means
 }
 
 #' @rdname closedform_fit
 #' @export
-summary.closedform_fit <- function(object, ...) {
+summary.closedform_fit <- function(object, errors = "adjusted", ...) {
+  check_unused(...)
   fit <- check_fit(object)
-  `class<-`(c(list(fit = fit), summary_parts(fit)), paste0("summary.", class(fit)[1L]))
+  errors <- match_choice(errors, kinds_of_error)
+  parts <- summary_parts(fit, errors)
+  `class<-`(c(list(fit = fit), parts), paste0("summary.", class(fit)[1L]))
 }
 
-summary_parts <- function(fit) UseMethod("summary_parts")
+summary_parts <- function(fit, errors) UseMethod("summary_parts")
 
 cat_heading <- function(fit, title, kind) {
   cat_text(title, " of ", count_of(length(fit$variables), paste(kind, "variable")))
@@ -142,23 +151,4 @@ cat_criteria <- function(fit) {
     "Log-likelihood ", format_number(fit$loglik), " with ", count_of(fit$df, "parameter"),
     "; AIC ", format_number(AIC(fit)), ", BIC ", format_number(BIC(fit))
   )
-}
-
-# The test against the saturated model, unless that model has no estimate or would take long.
-cat_saturated_test <- function(fit) {
-  quick <- length(fit$variables) <= if (fit$incomplete > 0) 100L else 1000L
-  test <- if (quick) tryCatch(unrestricted_comparison(fit), closedform_error = function(error) NULL)
-  if (!is.null(test)) {
-    cat_text(format_g2(test$statistic, test$df, chi_squared_p(test$statistic, test$df)))
-  }
-}
-
-# The likelihood ratio `statistic` of a fit against the unrestricted model, and its `df`.
-unrestricted_comparison <- function(fit) UseMethod("unrestricted_comparison")
-
-# With df 0 there is nothing to reject.
-chi_squared_p <- function(statistic, df) {
-  p <- pchisq(statistic, df, lower.tail = FALSE)
-  p[df <= 0] <- 1
-  p
 }

@@ -27,9 +27,11 @@
 #' Otherwise EM runs on the junction tree or, for normal data, as in [mvn_mle()].
 #'
 #' A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two
-#' starts, and from more if they disagree. The best result is returned, with a warning of class
-#' `closedform_multiple_maxima` if another maximum was found, or `closedform_not_identified` if the
-#' data leave some probabilities undetermined. The starts do not use R's random numbers.
+#' starts, and from more if they disagree or the table is sparse. That of the saturated model is
+#' concave, and takes Newton's method where EM is slow. The best result is returned, with a warning
+#' of class `closedform_multiple_maxima` if another maximum was found, or
+#' `closedform_not_identified` if the data leave some probabilities undetermined. The starts do not
+#' use R's random numbers.
 #'
 #' @inheritParams decomposable_mle
 #' @param family `"categorical"` or `"gaussian"`. It is never guessed.

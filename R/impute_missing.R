@@ -9,6 +9,14 @@
 #' convergence. Imputations obey the fit's independences, so impute from [mvn_mle()] unless you
 #' mean to assume them.
 #'
+#' For categorical data the model is refitted with random weights, which is the Bayesian bootstrap.
+#' Cells that are empty in its margins get half a case of prior weight each, up to 2% of the cases,
+#' so only a structural zero is never imputed. A level that never occurs is left out, unless the
+#' variable would have only one.
+#'
+#' mice takes `df.residual()` for the degrees of freedom of complete data. That is right for
+#' [mvn_lm()], but other fits here count restrictions by it, so give `pool()` its `dfcom`.
+#'
 #' @param fit A fit to incomplete data. Its weights, if any, must be whole numbers: a row of weight
 #'   2 becomes two cases.
 #' @param m The number of imputations.
@@ -20,7 +28,11 @@
 #' subset(imputations, .id == 5)
 #'
 #' if (requireNamespace("mice", quietly = TRUE)) {
-#'   summary(mice::pool(with(mice::as.mids(imputations), lm(Ozone ~ Solar.R + Wind + Temp))))
+#'   copies <- mice::as.mids(imputations)
+#'   print(summary(mice::pool(with(copies, lm(Ozone ~ Solar.R + Wind + Temp)))))
+#'
+#'   means <- lapply(mice::complete(copies, "all"), mvn_mle)
+#'   summary(mice::pool(means, dfcom = nrow(airquality) - 1))
 #' }
 #' @export
 impute_missing <- function(fit, m = 5) {
@@ -32,7 +44,7 @@ impute_missing <- function(fit, m = 5) {
   require_own_rows(fit, "impute")
   values <- (m + 1) * fit$nobs * length(fit$data$variables)
   check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
-  warn_unidentified(fit, "Their imputed covariance is arbitrary.")
+  warn_unidentified(fit, "The imputations are arbitrary in that respect.")
   data <- if (is.null(fit$data[["table"]])) fit$data else table_as_cases(fit$data)
   columns <- mixed_frame(data)
   rows <- case_rows(data$weights, nrow(columns))

@@ -6,13 +6,14 @@
 #' Each combination of the `given` variables that occurs is a stratum, with a two-way table of `a`
 #' by `b`. The likelihood ratio statistic \eqn{G^2} and Pearson's \eqn{X^2} are summed over the
 #' strata. So are the degrees of freedom, \eqn{(r - 1)(c - 1)} for the \eqn{r} rows and \eqn{c}
-#' columns of a stratum that are not empty. With fewer cases than cells of positive fit, the
-#' \eqn{\chi^2} approximation is of no use, and the asymptotic p-value is `NA`.
+#' columns of a stratum that are not empty. By default \eqn{\chi^2} gives the p-value only where it
+#' is accurate, and otherwise tables are drawn with the observed margins in every stratum: see
+#' [closedform_tests]. That is the exact test, which is valid however sparse the data are.
 #'
-#' The Monte Carlo method draws tables with the observed margins in every stratum, and is valid
-#' however sparse the data are. If \eqn{k} of \eqn{B} tables have a statistic as large as the
-#' observed one, ties included, the p-value is \eqn{(k + 1) / (B + 1)}, which is never 0. It follows
-#' [set.seed()].
+#' `method = "monte-carlo"` always draws them, and follows [set.seed()]. If \eqn{k} of \eqn{B}
+#' tables have a statistic as large as the observed one, ties included, the p-value is \eqn{(k + 1)
+#' / (B + 1)}. `method = "asymptotic"` always takes \eqn{\chi^2}, which can be far off, and gives
+#' `NA` with fewer cases than cells of positive fit.
 #'
 #' @section Numeric data:
 #' The partial correlation \eqn{r} of `a` and `b` given \eqn{q} variables has
@@ -23,9 +24,9 @@
 #' @param data A table, or a data frame of cases or of counts: see [closedform_data].
 #' @param a,b,given Variables: names, positions or a formula such as `~ A + B`. Several categorical
 #'   variables in `a` or `b` are taken jointly. `given` may be empty.
-#' @param method `"asymptotic"`, or `"monte-carlo"` for the exact test of categorical data.
+#' @param method For categorical data, how to find the p-value.
 #' @inheritParams closedform_data
-#' @param replicates The number of tables to draw.
+#' @param replicates The number of tables for the Monte Carlo method, which giving it implies.
 #' @param family `"categorical"` or `"gaussian"`. By default the data are Gaussian if all the
 #'   variables are numeric, unless all are codes: whole numbers with at most 10 values, and at
 #'   least two cases for each. The result names the test that was used.
@@ -35,7 +36,9 @@
 #' @return An `htest`, with the number of cases used in `n` and the number of incomplete ones left
 #'   out in `omitted`. For categorical data its `statistic` and `p.value` are those of \eqn{G^2}.
 #'   `pearson` holds the same two for \eqn{X^2}, and `strata` is a data frame with each stratum's
-#'   levels, `n`, `G2`, `X2`, `df` and asymptotic `p.value`.
+#'   levels, `n`, `G2`, `X2`, `df` and `p.value`. That is from \eqn{\chi^2}, and is `NA` where this
+#'   is not accurate: test that stratum on its own. `reference` names the distribution that was
+#'   used.
 #' @references Kreiner, S. (1987). Analysis of multidimensional contingency tables by exact
 #'   conditional tests: techniques and strategies. *Scandinavian Journal of Statistics*, 14,
 #'   97--112.
@@ -52,9 +55,13 @@
 #'
 #' independence_test(airquality, "Ozone", "Solar.R", given = c("Wind", "Temp"))
 #' @export
-independence_test <- function(data, a, b, given = NULL, method = c("asymptotic", "monte-carlo"),
+independence_test <- function(data, a, b, given = NULL,
+                              method = c("calibrated", "asymptotic", "monte-carlo"),
                               weights = NULL, replicates = 9999, family = NULL, level = 0.95) {
-  method <- match_choice(method, c("asymptotic", "monte-carlo"))
+  if (missing(method) && !missing(replicates)) {
+    method <- "monte-carlo"
+  }
+  method <- match_choice(method, c("calibrated", "asymptotic", "monte-carlo"))
   check_count(replicates)
   check_level(level)
   if (!is.null(family)) {
@@ -70,9 +77,8 @@ independence_test <- function(data, a, b, given = NULL, method = c("asymptotic",
   test <- if ((family %||% column_family(source, variables)) == "gaussian") {
     correlation_test(source, roles, method, level)
   } else {
-    strata_test(categorical_data(source, variables, sets = list(variables, character())), roles,
-      replicates = if (method == "monte-carlo") replicates
-    )
+    data <- categorical_data(source, variables, sets = list(variables, character()))
+    strata_test(data, roles, method, replicates)
   }
   new_independence_test(test, roles)
 }
@@ -140,7 +146,7 @@ correlation_test <- function(source, roles, method, level) {
     bad_input("A partial correlation is of two variables. Give one each as `a` and `b`.")
   }
   variables <- unlist(roles, use.names = FALSE)
-  if (method != "asymptotic") {
+  if (method == "monte-carlo") {
     bad_input(
       "The Monte Carlo test is for categorical data, and ", format_names(variables), " are ",
       "measurements, whose t test is exact as it is. Leave out `method`, or make them factors."
@@ -161,19 +167,27 @@ correlation_test <- function(source, roles, method, level) {
   )
 }
 
-strata_test <- function(data, roles, replicates = NULL) {
+strata_test <- function(data, roles, method = "calibrated", replicates = NULL) {
   found <- rust(
-    wrap__test_strata, data, position_sets(roles, data$variables), replicates,
-    if (!is.null(replicates)) draw_seed(),
+    wrap__test_strata, data, position_sets(roles, data$variables), method == "calibrated",
+    replicates, if (method == "monte-carlo") draw_seed(),
     variables = data$variables
   )
   strata <- found$strata
   sums <- lapply(strata, sum)
   check_complete_cases(sums$n, data$variables)
-  p_values <- found$exact %||% asymptotic_p(c(sums$deviance, sums$pearson), sums)
+  test <- switch(method,
+    calibrated = calibrated_sums(sums, found$reference),
+    asymptotic = list(
+      p_values = asymptotic_p(c(sums$deviance, sums$pearson), sums), reference = symbol("chi2")
+    ),
+    list(p_values = found$exact, reference = count_of(replicates, "random table"))
+  )
+  p_values <- test$p_values
+  own <- asymptotic_p(strata$deviance, strata)
   by_stratum <- list(
     n = strata$n, G2 = strata$deviance, X2 = strata$pearson, df = strata$df,
-    p.value = asymptotic_p(strata$deviance, strata)
+    p.value = replace(own, method != "asymptotic" & !strata$is_filled & strata$df > 0, NA)
   )
   labels <- found$codes
   for (j in seq_along(labels)) {
@@ -185,14 +199,25 @@ strata_test <- function(data, roles, replicates = NULL) {
     p.value = p_values[[1L]],
     method = paste0(
       "Likelihood ratio test of ", if (length(roles$given)) "conditional ", "independence",
-      if (!is.null(replicates)) paste(", with a p-value from", count_of(replicates, "random table"))
+      if (!is.na(p_values[[1L]])) paste(", with a p-value from", test$reference)
     ),
+    reference = test$reference,
     pearson = list(statistic = c(`X-squared` = sums$pearson), p.value = p_values[[2L]]),
     strata = new_frame(c(labels, by_stratum)),
-    sparse = is.null(replicates) && sums$n < 5 * sums$cells,
+    sparse = method == "asymptotic" && sums$n < 5 * sums$cells,
     n = sums$n,
     omitted = cases_beyond(found$total, sums$n)
   )
+}
+
+calibrated_sums <- function(sums, reference) {
+  test <- new_test(sums$deviance, sums$df, reference)
+  reference$draws <- reference[["pearson"]]
+  p_values <- c(test$p_value, new_test(sums$pearson, sums$df, reference)$p_value)
+  if (reference$kind == "too slow") {
+    test$reference <- "Simulation would be slow. To wait for it, give `replicates = 99`."
+  }
+  list(p_values = p_values, reference = test$reference)
 }
 
 # `tables` has the `n`, `df` and `cells` of positive fit behind each statistic.
@@ -215,18 +240,18 @@ check_complete_cases <- function(cases, variables) {
 #' @rdname independence_test
 #' @export
 print.closedform_independence_test <- function(x, ...) {
+  check_unused(..., accepts = print_arguments)
   NextMethod()
   if (is.na(x$p.value)) {
-    cat_text(
-      "The table is too sparse for a ", symbol("chi2"), " p-value. Use `method = \"monte-carlo\"`."
-    )
+    remedy <- if (x$sparse) "Leave out `method`." else x$reference
+    cat_text("The table is too sparse for a ", symbol("chi2"), " p-value. ", remedy)
   } else if (!is.null(x[["pearson"]])) {
     cat_text(
       "Pearson's X-squared = ", format_number(x$pearson$statistic), ", ",
       format_p(x$pearson$p.value)
     )
     if (x$sparse) {
-      cat_text("Cells average under 5 cases, so prefer `method = \"monte-carlo\"`.")
+      cat_text("Cells average under 5 cases, so these may be far off. Leave out `method`.")
     }
   }
   invisible(x)

@@ -48,10 +48,17 @@ format_statement <- function(statement, most = Inf) {
 
 #' @rdname independences
 #' @export
-format.closedform_independences <- function(x, ...) vapply(x, format_statement, "")
+format.closedform_independences <- function(x, ...) {
+  # A data frame formats its columns with these.
+  check_unused(..., accepts = names(formals(format.default)))
+  vapply(x, format_statement, "")
+}
 
 #' @export
-as.character.closedform_independences <- function(x, ...) format(x)
+as.character.closedform_independences <- function(x, ...) {
+  check_unused(...)
+  format(x)
+}
 
 #' @export
 `[.closedform_independences` <- function(x, i) `class<-`(unclass(x)[i], class(x))
@@ -67,6 +74,7 @@ cat_statements <- function(statements, label = "", most = 6L) {
 #' @rdname independences
 #' @export
 print.closedform_independences <- function(x, most = 20, ...) {
+  check_unused(..., accepts = print_arguments)
   check_count(most)
   if (length(x)) cat_statements(x, most = most) else cat("No independence is assumed.\n")
   invisible(x)

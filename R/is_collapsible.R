@@ -2,7 +2,8 @@
 #'
 #' A model is *collapsible onto* a set of variables if fitting it and then summing over the others
 #' gives the same as summing first and then fitting the model with the others struck out. The
-#' margin can then be studied on its own.
+#' margin can then be studied on its own. An association within a boundary, such as an odds ratio,
+#' may still differ between the margin and the full table.
 #'
 #' Take the set out of the model's graph. What is left falls into connected components, and the
 #' *boundary* of each is its neighbours in the set. The model is collapsible exactly when every
@@ -116,6 +117,7 @@ failure_reason <- function(explanation, ends) {
 #' @rdname is_collapsible
 #' @export
 print.closedform_collapsibility <- function(x, most = 10, ...) {
+  check_unused(..., accepts = print_arguments)
   check_count(most)
   cat_text(if (x$collapsible) "Collapsible" else "Not collapsible", " onto ", format_few(x$onto))
   cat("\n")
@@ -133,6 +135,15 @@ print.closedform_collapsibility <- function(x, most = 10, ...) {
       "... ", format_count(length(x$passes) - most), " more, with ",
       count_of(sum(!x$passes), "failure"), " in all",
       label = "  "
+    )
+  }
+  shifting <- Filter(function(boundary) length(boundary) > 1L, x$boundaries)
+  if (x$collapsible && length(shifting)) {
+    cat("\n")
+    cat_text(
+      "The fitted margin is the same either way. But the association within ",
+      format_few(shifting[[1L]]), ", such as an odds ratio, may change when the other variables ",
+      "are summed out: see `is_collapsible_over()` and `simpson()`."
     )
   }
   if (!x$collapsible) {

@@ -92,6 +92,7 @@ cat_lattice <- function(lattice) {
 #' @rdname lci_lattice
 #' @export
 print.lci_lattice <- function(x, ...) {
+  check_unused(..., accepts = print_arguments)
   cat_text(
     "Lattice of ", count_of(length(x$variables), "variable"), ", with ",
     count_of(length(x$blocks), "join-irreducible element")

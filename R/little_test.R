@@ -5,6 +5,10 @@
 #' incomplete rows would bias an analysis. It does not count against missingness at random, which
 #' the fits assume and which no test can check.
 #'
+#' The statistic is a share of the sum of squares of all the standardized values, and so cannot vary
+#' as widely as \eqn{\chi^2} does. Where that matters, with few rows or many patterns, the share is
+#' referred to a beta distribution, as Pillai's trace is.
+#'
 #' @inheritParams lci_fit
 #' @return An `htest`, with the number of `patterns`. With one pattern there is nothing to test, and
 #'   it says so.
@@ -26,7 +30,14 @@ little_test <- function(data, weights = NULL) {
     method <- paste0("Little's test: nothing to test, as ", reason)
     test$statistic <- 0
   }
-  result <- new_htest(c(`X-squared` = test$statistic), test$df, method, name)
+  found <- new_test(test$statistic, test$df)
+  residual <- test$values - length(data$variables) - test$df
+  if (test$df > 0.04 * residual && residual > 0) {
+    share <- test$statistic / test$values
+    found$p_value <- pbeta(share, test$df / 2, residual / 2, lower.tail = FALSE)
+    found$reference <- "a beta distribution"
+  }
+  result <- new_htest(found, "X-squared", method, name)
   result$patterns <- test$patterns
   result
 }

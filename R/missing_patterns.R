@@ -38,6 +38,7 @@ missing_patterns <- function(data, weights = NULL) {
 #' @rdname missing_patterns
 #' @export
 print.missing_patterns <- function(x, most = 12, ...) {
+  check_unused(..., accepts = print_arguments)
   variables <- colnames(x$patterns)
   cat_text(
     count_of(length(x$counts), "pattern"), " in ", count_of(sum(x$counts), "case"), " of ",

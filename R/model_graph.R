@@ -141,6 +141,7 @@ format_generators <- function(model, most = 20L) {
 #' @rdname model_graph
 #' @export
 print.model_graph <- function(x, ...) {
+  check_unused(..., accepts = print_arguments)
   cat("Model of ", count_of(length(x$variables), "variable"), "\n", sep = "")
   cat_field("  ", format_generators(x), separator = "")
   verdict <- tryCatch(
@@ -163,6 +164,7 @@ print.model_graph <- function(x, ...) {
 #' @rdname model_graph
 #' @export
 formula.model_graph <- function(x, ...) {
+  check_unused(..., accepts = "env")
   check_operands(max(length(x$generators), lengths(x$generators)))
   join <- function(operator, operands) Reduce(function(a, b) call(operator, a, b), operands)
   terms <- lapply(x$generators, function(generator) join("*", lapply(generator, as.name)))
@@ -172,6 +174,7 @@ formula.model_graph <- function(x, ...) {
 #' @rdname model_graph
 #' @export
 as.matrix.model_graph <- function(x, ...) {
+  check_unused(..., accepts = "rownames.force")
   size <- length(x$variables)
   check_limit(size^2, 4e8, "The adjacency matrix is too large", "entries", "Use igraph.")
   edges <- model_edges(x)
@@ -182,6 +185,7 @@ as.matrix.model_graph <- function(x, ...) {
 
 #' @exportS3Method igraph::as.igraph
 as.igraph.model_graph <- function(x, ...) { # nolint: object_name_linter.
+  check_unused(...)
   graph <- igraph::make_empty_graph(length(x$variables), directed = FALSE)
   igraph::set_vertex_attr(igraph::add_edges(graph, t(model_edges(x))), "name", value = x$variables)
 }

@@ -3,8 +3,12 @@
 #' A row's fitted value is the mean of the response given whichever predictors it observes, or `NA`
 #' if it lacks a category.
 #' `logLik()` is the density of the observed responses about those, so it is that of [lm()] for
-#' complete data, and can be compared between formulas. `anova()` gives Wald tests: of each term
-#' that no other holds or, for nested fits, of the coefficients that the larger adds.
+#' complete data, and can be compared between formulas. [BIC()] counts the cases that observe the
+#' response, and so does `df.residual()`. `sigma()` is the maximum likelihood estimate, with divisor
+#' \eqn{n}; prediction intervals use the unbiased one.
+#'
+#' `anova()` gives Wald's \eqn{F} tests: of each term that no other holds or, for nested fits, of
+#' the coefficients that the larger adds. `drop1()` and `add1()` give the same for single terms.
 #'
 #' @param object,x The result of [mvn_lm()].
 #' @param newdata A data frame of predictors, by default the fit's own.
@@ -12,6 +16,9 @@
 #' @param interval `"none"`, `"confidence"` or `"prediction"`.
 #' @param level The level of the intervals.
 #' @param formula. Changes to the formula, as for [update()].
+#' @param scope The terms to try, as labels or a formula. `drop1()` has a default.
+#' @param test Only `"F"`, or `"Chisq"` for the tests that `errors = "ml"` gives.
+#' @inheritParams coef.closedform_fit
 #' @param digits The number of significant digits to print.
 #' @param ... For `anova()`, more fits. For `update()`, other arguments to change.
 #' @return What the methods for [lm()] return. `summary()` adds each coefficient's fraction of
@@ -29,9 +36,24 @@ NULL
 
 #' @export
 parameters.mvn_lm <- function(fit, type) { # nolint: object_name_linter.
-  response <- length(fit$coefficients)
-  target <- list(variables = response, parents = seq_len(response - 1L), part = "coefficients")
-  structure(new_parameters(names(fit$coefficients), fit$coefficients), targets = list(target))
+  check_one_type(type)
+  table <- estimated_parameters(fit)
+  terms <- names(fit$coefficients)
+  if (nrow(table) < length(terms)) with_redundant(table, terms) else table
+}
+
+# Those of the columns that the fit has.
+estimated_parameters <- function(fit) {
+  terms <- c("(Intercept)", fit$data$regression$names)
+  target <- list(variables = length(terms), parents = seq_along(terms[-1L]), part = "coefficients")
+  kept <- if (length(terms) < length(fit$coefficients)) terms else TRUE
+  structure(new_parameters(terms, fit$coefficients[kept]), targets = list(target))
+}
+
+# Their `estimates`, with what `covariance()` gives.
+coefficient_covariance <- function(fit, adjusted) {
+  table <- estimated_parameters(fit)
+  c(covariance(fit, table, adjusted, full = TRUE), list(estimates = table$estimate))
 }
 
 #' @export
@@ -39,18 +61,44 @@ covariance.mvn_lm <- covariance.closedform_gaussian # nolint: object_name_linter
 
 #' @rdname mvn_lm_methods
 #' @export
-sigma.mvn_lm <- function(object, ...) object$sigma
+sigma.mvn_lm <- function(object, ...) {
+  check_unused(..., accepts = "use.fallback")
+  object$sigma
+}
 
-#' @export
-terms.mvn_lm <- function(x, ...) x$data$regression$terms
+# The cases that observe the response.
+response_cases <- function(fit) {
+  observed <- !is.na(fit$data$columns[[response_position(fit)]])
+  sum(observed * (fit$data$weights %||% 1))
+}
 
 #' @rdname mvn_lm_methods
 #' @export
-formula.mvn_lm <- function(x, ...) formula(x$data$regression$terms)
+logLik.mvn_lm <- function(object, ...) `attr<-`(NextMethod(), "nobs", response_cases(object))
+
+#' @rdname mvn_lm_methods
+#' @export
+df.residual.mvn_lm <- function(object, ...) {
+  check_unused(...)
+  response_cases(check_fit(object)) - (object$df - 1)
+}
+
+#' @export
+terms.mvn_lm <- function(x, ...) {
+  check_unused(..., accepts = "data")
+  x$data$regression$terms
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+formula.mvn_lm <- function(x, ...) {
+  check_unused(..., accepts = "env")
+  formula(x$data$regression$terms)
+}
 
 cat_regression <- function(fit) {
   cat_text("Linear regression: ", deparse1(formula(check_fit(fit))))
-  helpers <- fit$data$variables[-seq_along(fit$coefficients)]
+  helpers <- fit$data$variables[-seq_len(response_position(fit))]
   if (length(helpers)) {
     cat_text("Auxiliary: ", format_members(helpers))
   }
@@ -61,79 +109,100 @@ cat_regression <- function(fit) {
 #' @rdname mvn_lm_methods
 #' @export
 print.mvn_lm <- function(x, digits = 4, ...) {
+  check_unused(..., accepts = print_arguments)
   cat_regression(x)
   print(x$coefficients, digits = digits)
   invisible(x)
 }
 
 #' @export
-summary_parts.mvn_lm <- function(fit) { # nolint: object_name_linter.
-  table <- inference_table(fit)
+summary_parts.mvn_lm <- function(fit, errors) { # nolint: object_name_linter.
+  table <- inference_table(fit, "mean", errors)
+  variance <- regression_blocks(fit$joint, response_position(fit), integer(), fit$nobs)[[1L]]$cov
   list(
     coefficients = coefficient_matrix(table, c("estimate", "std.error", "statistic", "p.value")),
-    fmi = `names<-`(table$fmi, table$term), sigma = fit$sigma,
-    r.squared = 1 - fit$sigma^2 / fit$joint$cov[nrow(table), nrow(table)]
+    fmi = `names<-`(table$fmi, table$term), df = `names<-`(table$df, table$term),
+    sigma = fit$sigma, r.squared = 1 - fit$sigma^2 / c(variance)
   )
 }
 
 #' @export
-print.summary.mvn_lm <- function(x, digits = 4, ...) {
+print.summary.mvn_lm <- function(x, digits = 4, signif.stars = getOption("show.signif.stars"),
+                                 ...) {
+  check_unused(..., accepts = print_arguments)
   cat_regression(x$fit)
   table <- x$coefficients
-  shown <- cbind(table, `Missing info` = round(x$fmi, 2L))[, c(1:2, 5L, 3:4), drop = FALSE]
-  printCoefmat(shown, digits = digits, cs.ind = 1:2, tst.ind = 4L)
+  df <- if (any(is.finite(x[["df"]]))) round(x$df, 1L)
+  shown <- cbind(
+    table[, 1:2, drop = FALSE], `Missing info` = round(x$fmi, 2L), df, table[, 3:4, drop = FALSE]
+  )
+  printCoefmat(shown, digits, signif.stars, cs.ind = 1:2, tst.ind = ncol(shown) - 1L)
   cat("\n")
   cat_text(
-    "Residual standard deviation ", format(x$sigma, digits = digits), "; R-squared ",
+    "Residual standard deviation (ML) ", format(x$sigma, digits = digits), "; R-squared ",
     format(x$r.squared, digits = digits)
   )
-  if (x$fit$nobs < 30 + 5 * nrow(table)) {
-    cat_text("These are large-sample tests. With so few cases, the p-values are too small.")
-  }
   invisible(x)
 }
+
+# The df of a contrast of the coefficients in an inference table.
+pooled_df <- function(df) 1 / mean(1 / df, na.rm = TRUE)
 
 #' @rdname mvn_lm_methods
 #' @export
 predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "none", level = 0.95,
-                           ...) {
+                           errors = "adjusted", ...) {
+  check_unused(...)
   interval <- match_choice(interval, c("none", "confidence", "prediction"))
   check_flag(se.fit)
-  check_no_data(...)
   check_level(level)
-  columns <- check_fit(object)$data$columns
-  if (!is.null(newdata)) {
-    source <- rows_source(as_rows(newdata))
-    columns <- c(apply_design(object$data$regression, source), list(double(source$rows)))
-  }
+  adjusted <- is_adjusted(errors)
+  columns <- predictor_columns(check_fit(object), newdata)
   in_full <- se.fit || interval != "none"
   guess <- predict_response(object, columns, in_full)
   if (!in_full) {
     return(guess$fit)
   }
   design <- do.call(cbind, c(list(rep(1, length(guess$fit))), guess$predictors))
-  se <- sqrt(rowSums((design %*% vcov(object)) * design))
+  found <- coefficient_covariance(object, adjusted)
+  se <- contrast_errors(design, found$covariance) + 0 * guess$fit
+  df <- pooled_df(found[["df"]][!is.na(found$estimates)] %||% Inf)
   fit <- guess$fit
   if (interval != "none") {
-    reach <- qnorm((1 + level) / 2) * sqrt(se^2 + if (interval == "prediction") guess$sd^2 else 0)
+    inflation <- if (adjusted) response_cases(object) / df.residual(object) else 1
+    spread <- if (interval == "prediction") inflation * guess$sd^2 else 0
+    reach <- qt((1 + level) / 2, df) * sqrt(se^2 + spread)
     fit <- cbind(fit = fit, lwr = fit - reach, upr = fit + reach)
   }
   if (se.fit) list(fit = fit, se.fit = se) else fit
 }
 
+predictor_columns <- function(fit, newdata) {
+  if (is.null(newdata)) {
+    return(fit$data$columns)
+  }
+  source <- rows_source(as_rows(newdata))
+  columns <- apply_design(fit$data$regression, source)
+  `attr<-`(c(columns, list(double(source$rows))), "unlike", attr(columns, "unlike"))
+}
+
 #' @rdname mvn_lm_methods
 #' @export
-fitted.mvn_lm <- function(object, ...) predict(object)
+fitted.mvn_lm <- function(object, ...) {
+  check_unused(...)
+  predict(object)
+}
 
 #' @rdname mvn_lm_methods
 #' @export
 residuals.mvn_lm <- function(object, ...) {
-  -fitted(object) + object$data$columns[[length(object$coefficients)]]
+  check_unused(...)
+  -fitted(object) + object$data$columns[[response_position(object)]]
 }
 
 #' @export
 draw_cases.mvn_lm <- function(fit, nsim, seed, newdata) { # nolint: object_name_linter.
-  guess <- predict_response(fit, fit$data$columns)
+  guess <- predict_response(fit, predictor_columns(fit, newdata))
   check_simulation(nsim, length(guess$fit), least = 1)
   draw <- function(i) rnorm(length(guess$fit), guess$fit, guess$sd)
   new_frame(`names<-`(with_seed(seed, lapply(seq_len(nsim), draw)), paste0("sim_", seq_len(nsim))))
@@ -141,6 +210,7 @@ draw_cases.mvn_lm <- function(fit, nsim, seed, newdata) { # nolint: object_name_
 
 #' @export
 augment_rows.mvn_lm <- function(fit, rows, response) { # nolint: object_name_linter.
+  check_no_response(response)
   columns <- rows %||% source_columns(fit$source, formula_columns(formula(fit)))
   deviations <- if (is.null(rows)) list(.resid = residuals(fit))
   new_frame(c(columns, list(.fitted = predict(fit, rows)), deviations))
@@ -182,48 +252,4 @@ update.mvn_lm <- function(object, formula., ...) { # nolint: object_name_linter.
   }
   settings[names(changes)] <- list(...)
   fit_regression(formula, object$source, settings$auxiliary, check_ridge(settings$ridge), call)
-}
-
-#' @rdname mvn_lm_methods
-#' @export
-anova.mvn_lm <- function(object, ...) {
-  fits <- lapply(list(object, ...), check_fit, "mvn_lm", "the result of `mvn_lm()`")
-  if (length(fits) == 1L) {
-    design <- object$data$regression
-    labels <- drop.scope(design$terms)
-    numbers <- match(labels, attr(design$terms, "term.labels"))
-    terms <- lapply(numbers, function(term) design$names[design$assign == term])
-    tests <- lapply(terms, wald_test, object, vcov(object))
-    heading <- paste("Wald tests of the terms of", deparse1(formula(object)))
-  } else {
-    labels <- seq_along(fits)
-    tests <- c(list(rep(NA, 3L)), Map(wald_test_between, fits[-length(fits)], fits[-1L]))
-    formulas <- vapply(fits, function(fit) deparse1(formula(fit)), "")
-    models <- paste0("Model ", labels, ": ", formulas, collapse = "\n")
-    heading <- c("Wald tests of nested fits\n", models)
-  }
-  table <- matrix(as.double(unlist(tests)), ncol = 3L, byrow = TRUE)
-  dimnames(table) <- list(labels, c("Df", "Chisq", "Pr(>Chi)"))
-  structure(as.data.frame(table), heading = heading, class = c("anova", "data.frame"))
-}
-
-wald_test <- function(names, fit, covariance) {
-  z <- fit$coefficients[names] / sqrt(diag(covariance)[names])
-  covariance <- covariance[names, names, drop = FALSE]
-  statistic <- if (length(z)) sum(z * solve(cov2cor(covariance), z)) else 0
-  c(length(z), statistic, chi_squared_p(statistic, length(z)))
-}
-
-wald_test_between <- function(small, large) {
-  if (small$df > large$df) {
-    return(wald_test_between(large, small))
-  }
-  own <- function(fit) fit$data$columns[seq_along(fit$coefficients)]
-  nested <- identical(own(small), own(large)[names(own(small))]) &&
-    identical(formula(small)[[2L]], formula(large)[[2L]]) &&
-    identical(small$data$weights, large$data$weights)
-  if (!nested) {
-    return(rep(NA, 3L))
-  }
-  wald_test(setdiff(names(large$coefficients), names(small$coefficients)), large, vcov(large))
 }

@@ -3,9 +3,11 @@
 #' Fits a regression by maximum likelihood when the response and numeric predictors have missing
 #' values. The incomplete variables are taken to be jointly normal given the complete ones, and
 #' missing at random. The coefficients are those of the joint estimate from [mvn_mle()], and their
-#' standard errors come from its observed information. With complete data they are those of [lm()],
-#' but with the divisor \eqn{n} and with normal in place of \eqn{t} quantiles, so p-values
-#' are too small when the cases are few.
+#' standard errors come from its observed information. With complete predictors, its estimates,
+#' errors, tests and intervals are those of [lm()]. Otherwise they are
+#' [adjusted for small samples][coef.closedform_fit] and for the missing values. A coefficient that
+#' the data do not identify, as of a group in which the response is never observed, is `NA`. So
+#' is that of a complete predictor which follows from those before it, as in [lm()].
 #'
 #' Factors must be fully observed. An incomplete variable may be transformed, but can be in only one
 #' term: a square or an interaction of it could not be normal along with it.
@@ -44,6 +46,13 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     auxiliary <- portable_formula(auxiliary, source)
   }
   data <- regression_data(portable_formula(formula, source), source, auxiliary_formula(auxiliary))
+  fit_without_redundant(data, "regression", function(data) {
+    new_regression(data, ridge, list(auxiliary = auxiliary, source = source), call)
+  })
+}
+
+# `kept` is what `update()` needs.
+new_regression <- function(data, ridge, kept, call) {
   found <- solve_gaussian(data, "unrestricted", ridge)
   predictors <- seq_along(data$regression$names)
   response <- length(predictors) + 1L
@@ -59,22 +68,31 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     )
   }
   warn_of_maximum(found, data$variables)
+  aliased <- vapply(found$aliases, `[[`, 0L, "variable")
   blocks <- regression_blocks(found$joint, response, predictors, found$nobs)
   coefficients <- c(blocks[[1L]]$intercept, blocks[[1L]]$coefficients)
+  names(coefficients) <- c("(Intercept)", data$regression$names)
+  terms <- design_terms(data$regression)
   fields <- c(
     list(
-      coefficients = `names<-`(coefficients, c("(Intercept)", data$regression$names)),
-      sigma = sqrt(c(blocks[[1L]]$cov)), loglik = NA_real_, df = response + 1, blocks = blocks,
-      auxiliary = auxiliary, source = source
+      coefficients = `names<-`(coefficients[terms], terms), sigma = sqrt(c(blocks[[1L]]$cov)),
+      loglik = NA_real_, blocks = blocks,
+      df = response + 1 - if (anyNA(coefficients)) sum(aliased == response) else 0
     ),
+    kept,
     found[c("nobs", "incomplete", "converged", "iterations", "joint", "unidentified")]
   )
   fit <- new_fit(fields, "mvn_lm", data, call)
-  guess <- predict_response(fit, data$columns)
+  guess <- suppressWarnings(predict_response(fit, data$columns))
   densities <- dnorm(data$columns[[response]], guess$fit, guess$sd, log = TRUE)
   fit$loglik <- sum(densities * (data$weights %||% 1), na.rm = TRUE)
+  if (anyNA(coefficients)) {
+    warn_unidentified(fit, "The coefficients that this leaves unidentified are NA.")
+  }
   fit
 }
+
+response_position <- function(fit) length(fit$data$regression$names) + 1L
 
 auxiliary_formula <- function(auxiliary) {
   if (!length(auxiliary)) {
@@ -169,19 +187,24 @@ category_terms <- function(design) {
 # filled in.
 predict_response <- function(fit, predictors, in_full = FALSE) {
   variables <- fit$data$variables
-  count <- length(fit$coefficients) - 1L
+  count <- response_position(fit) - 1L
   rows <- length(predictors[[1L]])
   kept <- seq_len(count + 1L)
   order <- list(blocks = list(kept), parents = list(integer()))
-  joint <- list(
-    mean = fit$joint$mean[kept], cov = fit$joint$cov[kept, kept, drop = FALSE], factors = order
-  )
+  part <- function(joint) {
+    list(mean = joint$mean[kept], cov = joint$cov[kept, kept, drop = FALSE], factors = order)
+  }
   columns <- c(predictors[seq_len(count)], list(rep(NA_real_, rows)))
   wanted <- if (in_full) kept else count + 1L
-  filled <- conditional_normal(joint, `names<-`(columns, variables[kept]), wanted, se.fit = TRUE)
+  filled <- conditional_normal(fit, `names<-`(columns, variables[kept]), wanted, TRUE, part)
   last <- length(wanted)
   # A missing category has no normal distribution.
   categories <- fit$data$regression$assign %in% category_terms(fit$data$regression)
   filled$fit[[last]][incomplete_rows(columns[which(categories)])] <- NA
+  unlike <- attr(predictors, "unlike")
+  if (length(unlike)) {
+    warn("not_identified", describe_unlike(unlike, fit$data$regression), " The prediction is NA.")
+    filled$fit[[last]][unlike] <- NA
+  }
   list(fit = filled$fit[[last]], sd = filled$se.fit[[last]], predictors = filled$fit[-last])
 }

@@ -14,6 +14,8 @@
 #'   (`closedform_multiple_maxima`).
 #' * The covariance of a pair that is never observed together is `NA`, with a warning
 #'   (`closedform_not_identified`). [lci_fit()] fills it in by assuming an independence.
+#' * If a variable is never observed in some group of the covariates, that effect on it is `NA`,
+#'   with the same warning. So is the effect of a covariate that follows from those before it.
 #' * With few rows that observe some variables together, the likelihood can grow without bound as
 #'   their covariance matrix becomes singular. A maximum inside is still the accepted estimate, but
 #'   a run to the edge is an error (`closedform_no_mle`). A `ridge` removes that edge.

@@ -3,6 +3,14 @@
 #' Standard errors come from the observed information, which is valid when values are missing at
 #' random. It is found when it is asked for, by Louis's identity if rows are incomplete.
 #'
+#' @section Small samples:
+#' Estimates are maximum likelihood. For normal and mixed data, `errors = "adjusted"` takes the bias
+#' out of their variances and refers them to \eqn{t}. Wherever least squares applies, that gives
+#' its errors, tests and intervals. Otherwise the part of a variance that complete data would have,
+#' and the part that missing values add, are each scaled by their own regression's cases over its
+#' residual degrees of freedom, and the df are the harmonic mean of those (after Barnard and Rubin,
+#' 1999). `errors = "ml"` gives the plain observed information, with the normal distribution.
+#'
 #' @section Categorical data:
 #' The log-linear coefficients and their covariance are those of a Poisson [glm()] with treatment
 #' contrasts, under the same names. They are computed on the junction tree, without the full table.
@@ -33,9 +41,14 @@
 #'   * `"pcor"`: the partial correlations of a graph's edges, named `pcor(x,y)`;
 #'   * `"blocks"`: the K-parameters. A block's regression is named `y~1` and `y~x`, and its residual
 #'     covariance `y~~y` and `y~~z`.
+#' @param errors `"adjusted"` or `"ml"`: see Small samples.
+#' @param complete Whether to keep the estimates that are `NA`.
 #' @param ... Not used.
 #' @return A named vector, or its covariance matrix. What the data do not identify is `NA`.
-#' @references Louis, T. A. (1982). Finding the observed information matrix when using the EM
+#' @references Barnard, J. and Rubin, D. B. (1999). Small-sample degrees of freedom with multiple
+#'   imputation. *Biometrika*, 86, 948--955.
+#'
+#'   Louis, T. A. (1982). Finding the observed information matrix when using the EM
 #'   algorithm. *Journal of the Royal Statistical Society B*, 44, 226--233.
 #' @seealso [confint()][closedform_tidiers]
 #' @aliases categorical_coefficients coef.closedform_gaussian coef.closedform_mixed
@@ -51,75 +64,81 @@
 #' coef(fit, c("mean", "cov"))
 #' sqrt(diag(vcov(fit)))
 #' @export
-coef.closedform_fit <- function(object, type = "mean", ...) {
+coef.closedform_fit <- function(object, type = "mean", complete = TRUE, ...) {
+  check_unused(...)
+  check_flag(complete)
   table <- parameters(check_fit(object), type)
-  `names<-`(table$estimate, table$term)
+  estimates <- `names<-`(table$estimate, table$term)
+  if (complete) estimates else estimates[!is.na(estimates)]
 }
 
 #' @rdname coef.closedform_fit
 #' @export
-vcov.closedform_fit <- function(object, type = "mean", ...) {
+vcov.closedform_fit <- function(object, type = "mean", errors = "adjusted", complete = TRUE, ...) {
+  check_unused(...)
+  check_flag(complete)
   fit <- check_fit(object)
   table <- parameters(fit, type)
-  matrix <- covariance(fit, table, full = TRUE)
-  matrix[is.na(table$estimate), ] <- matrix[, is.na(table$estimate)] <- NA
-  `dimnames<-`(matrix, list(table$term, table$term))
+  matrix <- covariance(fit, table, is_adjusted(errors), full = TRUE)$covariance
+  dimnames(matrix) <- list(table$term, table$term)
+  absent <- is.na(table$estimate)
+  matrix[absent, ] <- matrix[, absent] <- NA
+  if (complete) matrix else matrix[!absent, !absent, drop = FALSE]
 }
+
+kinds_of_error <- c("adjusted", "ml")
+
+is_adjusted <- function(errors) match_choice(errors, kinds_of_error) == "adjusted"
 
 # A family's estimates, from `new_parameters()`.
 parameters <- function(fit, type) UseMethod("parameters")
 
-# The covariance matrix of the `parameters` if `full`. Otherwise their variances, with those that
-# complete data would have given as the attribute `complete`, where that is known.
-covariance <- function(fit, parameters, full) UseMethod("covariance")
+# For a family with one type of estimate.
+check_one_type <- function(type) {
+  if (!is_string(type) || !type %in% c("mean", "blocks")) {
+    bad_input(
+      "`type` chooses among the estimates of a normal fit, and this fit has one kind. Leave it ",
+      "out. The kind of standard error is chosen by `errors`."
+    )
+  }
+}
 
-# An interval is symmetric on the `scale`, one of `interval_scales`. The reference distribution is t
-# on `df` degrees of freedom, which is the normal if they are infinite.
-new_parameters <- function(term, estimate, scale = "identity", df = Inf) {
-  columns <- list(term = as.character(term), estimate = estimate, scale = scale, df = df)
+# A list with the `covariance` matrix of the `parameters` if `full`, and otherwise their variances.
+# It may give, for each: the share of its variance that complete data would have `kept`; its `df`;
+# the `correlation` behind a covariance; the `cases` behind a probability.
+covariance <- function(fit, parameters, adjusted, full) UseMethod("covariance")
+
+# The `scale` is a name of `wald_scales`.
+new_parameters <- function(term, estimate, scale = "coefficient") {
+  columns <- list(term = as.character(term), estimate = estimate, scale = scale)
   new_frame(lapply(columns, rep_len, length(estimate)))
 }
 
-# The parameters with their standard errors, tests and any fractions of missing information.
-inference_table <- function(fit, type = "mean", ...) {
+# The parameters with their standard errors and tests. The reference distribution is t on `df`
+# degrees of freedom, which is the normal if they are infinite.
+inference_table <- function(fit, type = "mean", errors = "adjusted") {
+  adjusted <- is_adjusted(errors)
   table <- parameters(fit, type)
-  variances <- covariance(fit, table, full = FALSE)
-  table$std.error <- sqrt(replace(as.vector(variances), is.na(table$estimate), NA))
-  table$statistic <- table$estimate / table$std.error
-  table$p.value <- 2 * pt(-abs(table$statistic), table$df)
-  if (!is.null(attr(variances, "complete"))) {
-    lost <- 1 - attr(variances, "complete") / table$std.error^2
-    table$fmi <- pmax(zapsmall(c(1, lost), 10L)[-1L], 0)
+  found <- covariance(fit, table, adjusted, full = FALSE)
+  absent <- is.na(table$estimate)
+  table$std.error <- sqrt(replace(found$covariance, absent, NA))
+  table$df <- replace(rep_len(found[["df"]] %||% Inf, nrow(table)), absent, NA)
+  table$correlation <- found[["correlation"]]
+  table$cases <- found[["cases"]]
+  if (!is.null(found[["kept"]])) {
+    table$fmi <- replace(pmax(zapsmall(c(1, 1 - found$kept), 10L)[-1L], 0), absent, NA)
   }
-  table
+  with_tests(`attr<-`(table, "adjusted", adjusted))
 }
 
-# Each takes estimates, and steps from them that are multiples of their standard errors.
-interval_scales <- list(
-  identity = function(x, step) x + step,
-  log = function(x, step) x * exp(step / x),
-  fisher = function(x, step) tanh(atanh(x) + step / (1 - x^2)),
-  logit = function(x, step) plogis(qlogis(x) + step / (x * (1 - x)))
-)
-
-wald_intervals <- function(table, level) {
-  tails <- c(1 - level, 1 + level) / 2
-  limits <- table$std.error * outer(table$df, tails, function(df, tail) qt(tail, df))
-  # An estimate without error may be at the end of its range.
-  scales <- replace(table$scale, table$std.error == 0, "identity")
-  for (scale in unique(scales)) {
-    rows <- scales == scale
-    limits[rows, ] <- interval_scales[[scale]](table$estimate[rows], limits[rows, ])
-  }
-  labels <- paste(format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
-  `dimnames<-`(limits, list(table$term, labels))
-}
+has_t <- function(table) any(is.finite(table$df))
 
 # Some `columns` of an inference table, as `summary()` shows them.
 coefficient_matrix <- function(table, columns) {
+  letter <- if (has_t(table)) "t" else "z"
   labels <- c(
-    estimate = "Estimate", std.error = "Std. Error", statistic = "z value", p.value = "Pr(>|z|)",
-    fmi = "Missing info"
+    estimate = "Estimate", std.error = "Std. Error", statistic = paste(letter, "value"),
+    p.value = paste0("Pr(>|", letter, "|)"), fmi = "Missing info"
   )
   `dimnames<-`(as.matrix(table[columns]), list(table$term, unname(labels[columns])))
 }

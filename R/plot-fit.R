@@ -39,17 +39,21 @@ plot.closedform_fit <- function(x, type = NULL, vars = NULL, main = NULL, ...) {
   if (is.null(type) && !is.null(vars)) {
     type <- "mosaic"
   }
+  if (!is.null(vars) && !isTRUE(pmatch(type, "mosaic") == 1L)) {
+    bad_input("`vars` chooses the variables of a mosaic. Leave it out of any other plot.")
+  }
   if (is.null(type) && types[1L] == "hasse") {
     return(plot(x$lattice, main = main, ...))
   }
   switch(type <- match_choice(type %||% types, types, "type"),
     graph = draw_fitted_graph(x, main, ...),
     tree = plot(decomposition(x), main = main, ...),
-    mosaic = draw_mosaic(x, vars, main),
+    mosaic = draw_mosaic(x, vars, main, ...),
     plot(x$lattice, type = type, main = main, ...)
   )
 }
 
 draw_fitted_graph <- function(fit, main, most = 60, ...) {
+  check_unused(...)
   draw_model(fit$model, most, main, fit[["strength"]], discrete_if_mixed(fit))
 }

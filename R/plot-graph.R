@@ -23,7 +23,10 @@
 #' plot(explain_collapsibility("[12][23][34][45]", onto = c(1, 2, 4)))
 #' plot(decomposition("[12][26][235][345]"))
 #' @export
-plot.model_graph <- function(x, most = 60, main = NULL, ...) draw_model(as_model(x), most, main)
+plot.model_graph <- function(x, most = 60, main = NULL, ...) {
+  check_unused(...)
+  draw_model(as_model(x), most, main)
+}
 
 # `strength` and `discrete` are as a fit has them.
 draw_model <- function(model, most, main, strength = NULL, discrete = NULL) {
@@ -88,6 +91,7 @@ edge_widths <- function(part, strength) {
 #' @rdname plot.model_graph
 #' @export
 plot.closedform_collapsibility <- function(x, most = 60, main = NULL, ...) {
+  check_unused(...)
   boundary <- unlist(x$boundaries[x$failing])
   component <- unlist(x$components[x$failing])
   focus <- if (x$collapsible) x$onto else c(x$gap, utils::head(boundary, most / 2))
@@ -119,6 +123,7 @@ plot.closedform_collapsibility <- function(x, most = 60, main = NULL, ...) {
 #' @rdname plot.model_graph
 #' @export
 plot.closedform_decomposition <- function(x, most = 15, main = NULL, ...) {
+  check_unused(...)
   check_drawable(most)
   children <- which(x$attachments > 0L)
   links <- list(

@@ -23,6 +23,7 @@
 #' plot(lattice, type = "dag")
 #' @export
 plot.lci_lattice <- function(x, type = NULL, most = 64, main = NULL, ...) {
+  check_unused(...)
   check_drawable(most)
   if (!is.null(type)) {
     type <- match_choice(type, c("hasse", "dag"))

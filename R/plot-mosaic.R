@@ -5,7 +5,8 @@ most_tiles <- 5000
 # From a residual below -4 to one above 4.
 residual_shades <- c("#D55E00", "#F3BE94", "#EEEEEE", "#9CC8E4", "#0072B2")
 
-draw_mosaic <- function(fit, vars, main) {
+draw_mosaic <- function(fit, vars, main, ...) {
+  check_unused(...)
   sizes <- lengths(fit$levels)
   vars <- vars %||% fit$variables[seq_len(max(1L, sum(cumprod(utils::head(sizes, 4L)) <= 64)))]
   vars <- pick_variables(vars, fit$variables, "the fit")

@@ -14,6 +14,7 @@
 #' plot(missing_patterns(airquality))
 #' @export
 plot.missing_patterns <- function(x, most = 30, main = NULL, ...) {
+  check_unused(...)
   check_drawable(most)
   if (!length(x$counts)) {
     bad_input("There are no cases to plot.")

@@ -17,6 +17,7 @@
 #' plot(simpson(Titanic, "Survived", "Age"))
 #' @export
 plot.closedform_simpson <- function(x, comparison = NULL, most = 30, main = NULL, ...) {
+  check_unused(...)
   check_drawable(most)
   comparison <- comparison %||% rank_odds(x$reversed, x$change)[1L]
   if (is_string(comparison)) {
@@ -45,6 +46,7 @@ plot.closedform_simpson <- function(x, comparison = NULL, most = 30, main = NULL
 #' @rdname plot.closedform_simpson
 #' @export
 plot.closedform_simpson_scan <- function(x, most = 30, main = NULL, ...) {
+  check_unused(...)
   check_drawable(most)
   rows <- utils::head(x$ranking, most)
   caption <- c(

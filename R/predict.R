@@ -15,7 +15,9 @@
 #' @param type For a discrete response, `"prob"` (the default) for the probability of each level, or
 #'   `"class"` for the likeliest. For a continuous one, `"mean"`. `"logdensity"` is the log density
 #'   of what each row observes or, with a `response`, of that given the rest.
-#' @param se.fit Whether to add the conditional standard deviations of a continuous response.
+#' @param se.fit `TRUE` adds the conditional *standard deviation* of a continuous response: the
+#'   spread of a new value about its prediction, which more data would not shrink. For normal data,
+#'   `"mean"` adds instead the *standard error* of the predicted mean, as [predict.lm()] does.
 #' @param nsim The number of cases to draw. They take the covariates of the rows of `newdata` in
 #'   turn.
 #' @param seed `NULL`, or a seed for this call alone, as in [simulate()].
@@ -23,7 +25,8 @@
 #' @return `predict()` gives a matrix, a factor or a vector, with the rows of `newdata` in order.
 #'   Several normal means come as a data frame. With `se.fit`, it is a list of `fit` and `se.fit`.
 #'   A row whose evidence has probability zero under the fit gets `NA`, with a warning; its log
-#'   density is `-Inf`. `simulate()` gives a data frame of `nsim` cases.
+#'   density is `-Inf`. What the data do not identify, such as a prediction across variables that
+#'   are never observed together, is `NA` too. `simulate()` gives a data frame of `nsim` cases.
 #'
 #'   `augment()` gives the rows with their `.logdensity`, and:
 #'   * for categorical data `.fitted`, the expected number of cases that agree with the row; for a
@@ -49,19 +52,27 @@
 #' @export
 predict.closedform_fit <- function(object, newdata = NULL, response = NULL, type = NULL,
                                    se.fit = FALSE, ...) {
+  check_unused(...)
   fit <- check_fit(object)
-  check_flag(se.fit)
-  check_no_data(...)
+  if (!identical(se.fit, "mean") || !inherits(fit, "closedform_gaussian")) {
+    check_flag(se.fit)
+  }
   check_quoted(response)
   discrete <- length(fit[["levels"]])
   types <- c(if (discrete) c("prob", "class"), if (discrete < length(fit$variables)) "mean")
   type <- if (!is.null(type)) match_choice(type, c(types, "logdensity"))
   rows <- given_rows(fit, newdata)
   match_names(response, fit$variables, "the model")
-  warn_unidentified(fit, "Predictions across them are arbitrary.")
   if (!identical(type, "logdensity")) {
     return(conditional_prediction(fit, rows, response, type, se.fit))
   }
+  if (!isFALSE(se.fit)) {
+    bad_input("A log density has no `se.fit`. Leave it out.")
+  }
+  identified(fit, function(fit) conditional_densities(fit, rows, response), 1e-6)
+}
+
+conditional_densities <- function(fit, rows, response) {
   whole <- log_densities(fit, rows, NULL)
   hidden <- response %||% if (covariate_count(fit$data)) fit$variables
   if (!length(hidden)) {
@@ -75,15 +86,20 @@ predict.closedform_fit <- function(object, newdata = NULL, response = NULL, type
 #' @rdname predict.closedform_fit
 #' @export
 simulate.closedform_fit <- function(object, nsim = 1, seed = NULL, newdata = NULL, ...) {
+  check_unused(...)
   fit <- check_fit(object)
   check_simulation(nsim, length(fit$data$variables))
-  warn_unidentified(fit, "Their simulated covariance is arbitrary.")
+  if (!is.null(newdata) && !covariate_count(fit$data) && !inherits(fit, "mvn_lm")) {
+    bad_input("`newdata` gives the covariates of the draws, and this fit has none. Leave it out.")
+  }
+  warn_unidentified(fit, "The draws are arbitrary in that respect.")
   draw_cases(fit, nsim, seed, newdata)
 }
 
 #' @rdname predict.closedform_fit
 #' @export
 augment.closedform_fit <- function(x, newdata = NULL, response = NULL, ...) {
+  check_unused(...)
   fit <- check_fit(x)
   augment_rows(fit, given_rows(fit, newdata), response)
 }
@@ -110,6 +126,36 @@ single_response <- function(fit, rows, response) {
     )
   }
   response
+}
+
+refuse_discrete_errors <- function() {
+  bad_input("`se.fit` is for a continuous response. Leave it out: see `tidy()` for errors.")
+}
+
+check_no_response <- function(response) {
+  if (!is.null(response)) {
+    bad_input("`augment()` of this fit takes no `response`. Give it to `predict()`.")
+  }
+}
+
+# A list of `fit` and `se.fit`, whose print says what the second is.
+new_prediction <- function(parts, se.fit) {
+  of_mean <- if (!isTRUE(se.fit)) "closedform_mean_prediction"
+  `class<-`(parts, c(of_mean, "closedform_prediction", "list"))
+}
+
+#' @export
+print.closedform_prediction <- function(x, ...) {
+  print(unclass(x), ...)
+  cat_text(if (inherits(x, "closedform_mean_prediction")) {
+    "`se.fit` is the standard error of each predicted mean."
+  } else {
+    paste(
+      "`se.fit` is the standard deviation of a new value about its prediction. For the standard",
+      "error of a normal fit's predicted mean, use `se.fit = \"mean\"`."
+    )
+  })
+  invisible(x)
 }
 
 likeliest <- function(probabilities) {

@@ -10,7 +10,9 @@
 #'   several levels of which it has one. An element without a name is a variable to condition on at
 #'   each of its levels. Evidence of probability zero is an error.
 #' @return A table whose dimensions are `of`, and then any variables in `given` that have no level.
-#'   It sums to 1 over `of`, or is `NA` where the condition has probability zero.
+#'   It sums to 1 over `of`, or is `NA` where the condition has probability zero. It is also `NA`,
+#'   with a warning, where the data do not identify it, as across variables that no row observes
+#'   together.
 #' @inherit predict.closedform_fit references
 #' @seealso [predict()][predict.closedform_fit] for many rows of evidence at once.
 #' @examples
@@ -31,10 +33,15 @@ probability <- function(fit, of, given = NULL) {
     twice <- fit$variables[positions[anyDuplicated(positions)]]
     bad_input(format_names(twice), " is asked for twice in `of` and `given`.", variables = twice)
   }
-  cells <- rust(wrap__table_probability, fit, positions, given$evidence, variables = fit$variables)
+  identified(fit, function(fit) conditional_table(fit, positions, length(of), given$evidence))
+}
+
+# The table over `positions`, which sums to 1 over the first `count` of them.
+conditional_table <- function(fit, positions, count, evidence) {
+  cells <- rust(wrap__table_probability, fit, positions, evidence, variables = fit$variables)
   table <- new_table(cells, fit$levels[positions])
-  if (length(given$strata)) {
-    outcomes <- prod(dim(table)[seq_along(of)])
+  if (length(positions) > count) {
+    outcomes <- prod(dim(table)[seq_len(count)])
     totals <- colSums(matrix(table, outcomes))
     table <- table / rep(replace(totals, totals == 0, NA), each = outcomes)
   }

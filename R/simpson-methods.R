@@ -57,7 +57,7 @@ cat_comparison <- function(x, comparison, most) {
   if (test$df > 0) {
     cat_text(
       "One ratio for all strata: ",
-      format_test(paste(symbol("chi2"), "="), test$statistic, test$df, test$p.value)
+      format_test(paste(symbol("x2"), "="), c(test, p_value = test$p.value))
     )
   }
 }
@@ -65,6 +65,7 @@ cat_comparison <- function(x, comparison, most) {
 #' @rdname simpson
 #' @export
 print.closedform_simpson <- function(x, most = 12, ...) {
+  check_unused(..., accepts = print_arguments)
   check_count(most)
   cat_text("Odds ratios of ", x$response, " by ", x$exposure, ", over ", format_members(x$over))
   cat_text(format_cases(x$n, x$omitted))
@@ -87,7 +88,7 @@ print.closedform_simpson <- function(x, most = 12, ...) {
     result <- if (test$parameter == 0) {
       "cannot be tested, on 0 df"
     } else {
-      format_g2(test$statistic, test$parameter, test$p.value)
+      format_g2(c(test, df = unname(test$parameter), p_value = test$p.value))
     }
     cat_field("  ", c(strsplit(paste0(statement, ":"), " ", fixed = TRUE)[[1L]], result))
   }
@@ -97,6 +98,7 @@ print.closedform_simpson <- function(x, most = 12, ...) {
 #' @rdname simpson
 #' @export
 print.closedform_simpson_scan <- function(x, most = 12, ...) {
+  check_unused(..., accepts = print_arguments)
   check_count(most)
   rows <- utils::head(x$ranking, most)
   cat_text("Odds ratios of ", x$response, " by ", x$exposure, ", over each other variable")
@@ -124,7 +126,13 @@ print.closedform_simpson_scan <- function(x, most = 12, ...) {
 }
 
 #' @export
-as.data.frame.closedform_simpson <- function(x, ...) x$intervals
+as.data.frame.closedform_simpson <- function(x, ...) {
+  check_unused(..., accepts = frame_arguments)
+  x$intervals
+}
 
 #' @export
-as.data.frame.closedform_simpson_scan <- function(x, ...) x$ranking
+as.data.frame.closedform_simpson_scan <- function(x, ...) {
+  check_unused(..., accepts = frame_arguments)
+  x$ranking
+}

@@ -12,14 +12,16 @@
 #'
 #' Summing leaves an odds ratio as it is if the response is independent of `over` given the
 #' exposure, or if the exposure is independent of `over` given the response. Both are tested with
-#' [independence_test()].
+#' [independence_test()]. Breslow and Day's statistic, with Tarone's correction, tests one ratio
+#' for all strata. In sparse strata, such as matched sets, it is referred to tables drawn with the
+#' same margins and the same total of first cells, which is an exact test: see [closedform_tests].
 #'
 #' @section Verdicts:
 #' * `"full reversal"`: every stratum with a ratio is on the other side of 1 from the marginal one.
 #' * `"reversal"`: the common ratio is on the other side, though not every stratum is.
 #' * `"change"`: there is no reversal, but one of the two ratios exceeds the other by over 10%.
-#' * `"strata differ"`: the two are close, but Breslow and Day's test, with Tarone's correction,
-#'   rejects one ratio for all strata at the level of the intervals.
+#' * `"strata differ"`: the two are close, but one ratio for all strata is rejected at the level of
+#'   the intervals.
 #' * `"little change"`: none of these.
 #' * `"undefined"`: no stratum has a ratio.
 #'
@@ -157,10 +159,14 @@ compare_odds <- function(cells, design) {
   odds$opposed <- colSums(sides * rep(side_of_one(marginal), each = nrow(sides)) < 0, na.rm = TRUE)
   odds$reversed <- !is.na(common) & side_of_one(marginal) * side_of_one(common) < 0
   odds$change <- ifelse(marginal == common, 1, pmax(marginal / common, common / marginal))
-  odds$homogeneity_p <- chi_squared_p(odds$heterogeneity, odds$heterogeneity_df)
+  tests <- lapply(odds$homogeneity, function(own) new_test(own$statistic, own$df, own$reference))
+  odds$homogeneity <- list(
+    statistic = vapply(tests, `[[`, 0, "statistic"), df = vapply(tests, `[[`, 0, "df"),
+    p.value = vapply(tests, `[[`, 0, "p_value"), reference = vapply(tests, `[[`, "", "reference")
+  )
   holds <- cbind(
     odds$reversed & odds$opposed == odds$defined, odds$reversed, odds$change > 1.1,
-    odds$homogeneity_p < 2 * design$tail, !is.na(common), TRUE
+    odds$homogeneity$p.value < 2 * design$tail, !is.na(common), TRUE
   )
   odds$verdict <- verdicts[max.col(holds & !is.na(holds), "first")]
   odds
@@ -199,10 +205,7 @@ new_simpson <- function(odds, table, design, total) {
     tests = list(
       response = test(variables[1L], variables[2L]), exposure = test(variables[2L], variables[1L])
     ),
-    homogeneity = new_frame(list(
-      comparison = comparisons, statistic = odds$heterogeneity, df = odds$heterogeneity_df,
-      p.value = odds$homogeneity_p
-    )),
+    homogeneity = new_frame(c(list(comparison = comparisons), odds$homogeneity)),
     n = n, omitted = omitted, response = variables[1L], exposure = variables[2L], over = over,
     reference = design$reference, level = design$level, comparisons = comparisons,
     change = label(odds$change), opposed = label(odds$opposed),

@@ -4,6 +4,7 @@ symbol <- function(name) {
   forms <- switch(name,
     independent = c("\u22a5", "_||_"),
     g2 = c("G\u00b2", "G^2"),
+    x2 = c("X\u00b2", "X^2"),
     chi2 = c("\u03c7\u00b2", "chi-squared"),
     empty = c("\u2205", "{}")
   )
@@ -63,20 +64,6 @@ format_count <- function(x) {
 }
 
 format_number <- function(x, digits = 2L) sprintf("%.*f", digits, x)
-
-format_p <- function(p) {
-  if (p < 1e-4) "p < 0.0001" else paste("p =", format(signif(p, 2), scientific = FALSE))
-}
-
-# `p` is NA where the table is too sparse for one.
-format_test <- function(name, statistic, df, p) {
-  paste0(
-    name, " ", format_number(statistic), " on ", format_count(df), " df, ",
-    if (is.na(p)) "too sparse for a p-value" else format_p(p)
-  )
-}
-
-format_g2 <- function(statistic, df, p) format_test(paste(symbol("g2"), "="), statistic, df, p)
 
 count_of <- function(count, noun, plural = paste0(noun, "s")) {
   paste(format_count(count), if (count == 1) noun else plural)

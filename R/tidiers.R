@@ -1,16 +1,33 @@
 #' Confidence intervals and tidy summaries of a fit
 #'
-#' `confint()` gives Wald intervals from the observed information. Those for variances are taken on
-#' the log scale, for correlations on Fisher's, and for probabilities on the logit. `tidy()` has a
-#' row for each coefficient and `glance()` one for the whole fit. `augment()` is documented with
-#' [predict()][predict.closedform_fit].
+#' `tidy()` has a row for each coefficient, with the test that it is 0, and `glance()` one for the
+#' whole fit. `augment()` is documented with [predict()][predict.closedform_fit].
+#'
+#' An interval stays within its parameter's range, and leaves out 0 exactly when the test rejects.
+#'
+#' | Estimate | Interval | Test |
+#' |---|---|---|
+#' | Mean or regression coefficient | \eqn{t} | \eqn{t} |
+#' | Log-linear coefficient | Normal, as [confint.default()] of a [glm()] | Normal |
+#' | Correlation | The \eqn{t} test, inverted on Fisher's scale | That of [cor.test()] |
+#' | Covariance | Ting's, for a difference of two variances | \eqn{t}, as for its correlation |
+#' | Variance | \eqn{\chi^2} | The p-value is 0 |
+#' | Probability | Wilson's, with Poisson limits near 0 and 1 | The p-value is 0, or 1 at 0 |
+#'
+#' With `errors = "ml"`, all are Wald's: on the log scale for variances, Fisher's for correlations
+#' and the logit for probabilities.
 #'
 #' @param object,x A fit.
 #' @param parm The coefficients wanted, by name or number.
 #' @param level,conf.level The confidence level.
 #' @param conf.int Whether to add the intervals.
-#' @param ... Passed on to [coef()][coef.closedform_fit], such as `type`.
-#' @return `confint()` returns a matrix, and the others a data frame.
+#' @param exponentiate Whether to give the exponentials of the estimates and limits, such as odds
+#'   ratios from log-linear coefficients. The errors and tests stay on the log scale.
+#' @inheritParams coef.closedform_fit
+#' @return `confint()` returns a matrix, and the others a data frame. `tidy()` has the column `df`
+#'   where the reference is \eqn{t}. In `glance()`, `p.value` is that of the [test of
+#'   fit][closedform_tests], or `NA` if there is none, and `pearson` is \eqn{X^2} of a complete
+#'   table.
 #' @inherit coef.closedform_fit references
 #' @name closedform_tidiers
 #' @examples
@@ -34,9 +51,11 @@ generics::augment
 
 #' @rdname closedform_tidiers
 #' @export
-confint.closedform_fit <- function(object, parm, level = 0.95, ...) {
+confint.closedform_fit <- function(object, parm, level = 0.95, type = "mean", errors = "adjusted",
+                                   ...) {
+  check_unused(...)
   check_level(level)
-  limits <- wald_intervals(inference_table(check_fit(object), ...), level)
+  limits <- confidence_limits(inference_table(check_fit(object), type, errors), level)
   if (missing(parm)) {
     return(limits)
   }
@@ -46,24 +65,42 @@ confint.closedform_fit <- function(object, parm, level = 0.95, ...) {
 
 #' @rdname closedform_tidiers
 #' @export
-tidy.closedform_fit <- function(x, conf.int = FALSE, conf.level = 0.95, ...) {
+tidy.closedform_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE,
+                                type = "mean", errors = "adjusted", ...) {
+  # mice asks every model for its fixed and parametric effects, which are all that these have.
+  check_unused(..., accepts = c("effects", "parametric"))
   check_flag(conf.int)
   check_level(conf.level)
-  table <- inference_table(check_fit(x), ...)
-  result <- table[without(names(table), c("scale", if (all(table$df == Inf)) "df"))]
+  check_flag(exponentiate)
+  fit <- check_fit(x)
+  table <- inference_table(fit, type, errors)
+  shown <- c("term", "estimate", "std.error", "statistic", if (has_t(table)) "df", "p.value", "fmi")
+  result <- table[shown[shown %in% names(table)]]
   if (conf.int) {
-    result[c("conf.low", "conf.high")] <- as.data.frame(wald_intervals(table, conf.level))
+    result[c("conf.low", "conf.high")] <- as.data.frame(confidence_limits(table, conf.level))
   }
-  result
+  if (exponentiate) {
+    scaled <- c("estimate", if (conf.int) c("conf.low", "conf.high"))
+    result[scaled] <- lapply(result[scaled], exp)
+  }
+  mark_searched(result, list(fit))
 }
 
 #' @rdname closedform_tidiers
 #' @export
 glance.closedform_fit <- function(x, ...) {
+  check_unused(...)
+  fit <- check_fit(x)
   or_na <- function(value) tryCatch(value, closedform_error = function(error) NULL) %||% NA_real_
-  data.frame(
-    logLik = as.double(logLik(x)), df = x$df, AIC = AIC(x), BIC = BIC(x),
-    deviance = or_na(deviance(x)), df.residual = or_na(df.residual(x)), nobs = x$nobs,
-    converged = x$converged, iterations = x$iterations
-  )
+  is_lattice <- inherits(fit, "closedform_lattice") || !is.null(fit[["test"]])
+  test <- if (is_lattice) standing_test(fit) else if (is_graph(fit)) routine_test(fit)
+  new_frame(c(
+    list(
+      logLik = fit$loglik, df = fit$df, AIC = AIC(fit), BIC = BIC(fit),
+      deviance = or_na(if (is_lattice || is.null(test)) deviance(fit) else test$statistic),
+      df.residual = or_na(df.residual(fit)), p.value = test$p_value %||% NA_real_
+    ),
+    if (inherits(fit, "closedform_categorical")) list(pearson = pearson_statistic(fit)),
+    fit[c("nobs", "converged", "iterations")]
+  ))
 }

@@ -6,7 +6,7 @@
 \alias{update.closedform_fit}
 \title{Compare nested fits, or change a fit's model}
 \usage{
-\method{anova}{closedform_fit}(object, ...)
+\method{anova}{closedform_fit}(object, ..., test = "Chisq", replicates = NULL)
 
 \method{update}{closedform_fit}(object, model, ...)
 }
@@ -16,6 +16,11 @@
 \item{...}{For \code{anova()}, more fits. For \code{update()}, other arguments to change: \code{lattice}, \code{test}
 or \code{ridge}, or any along with \code{data}.}
 
+\item{test}{\code{"Chisq"} or \code{"LRT"}, which are the same, or \code{"none"} for no p-values.}
+
+\item{replicates}{The number of data sets to simulate, however long that takes. By default it is
+chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate.}
+
 \item{model}{A model in any notation. In a formula, \code{.} is the fit's model, as in \code{~ . - A:B}.}
 }
 \value{
@@ -24,7 +29,7 @@ A table of class \code{anova}, or a fit.
 \description{
 \code{anova()} gives the likelihood ratio test of each fit against the one before it, and of a single
 fit against the saturated model. There is no p-value for fits that are not nested, or are not of
-the same data.
+the same data. The p-values are \link[=closedform_tests]{calibrated}, whatever their column's name.
 }
 \details{
 \code{update()} fits another model to the data that the fit holds, which are the variables of its

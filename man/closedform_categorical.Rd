@@ -28,8 +28,8 @@
 \code{fitted()} gives the table of fitted counts, in the data's order of dimensions and
 levels. \code{deviance()} gives \eqn{G^2} against the saturated model, and \code{df.residual()} its
 degrees of freedom adjusted for zeros. \code{summary()} adds the nominal degrees of freedom, the
-independences, AIC and BIC. With fewer cases than cells of positive fit, the \eqn{\chi^2}
-approximation is of no use, and no p-value is given.
+independences, AIC and BIC. The print gives the \link[=closedform_tests]{calibrated p-value} of
+\eqn{G^2} and, for complete data, Pearson's \eqn{X^2}.
 
 With incomplete rows the saturated model is fitted by EM. If the table has more than two
 million cells that is not done, and the deviance is \code{NA}. If no row is complete, the degrees
@@ -50,5 +50,5 @@ models. \emph{Annals of Statistics}, 40, 996--1023.
 \seealso{
 \code{\link[=probability]{probability()}}, \link[=predict.closedform_fit]{predict()},
 \link[=coef.closedform_fit]{coef()}, \link[=categorical_residuals]{residuals()} and
-\link[=categorical_steps]{drop1()}.
+\link[=closedform_steps]{drop1()}.
 }

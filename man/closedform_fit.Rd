@@ -14,12 +14,14 @@
 
 \method{residuals}{closedform_fit}(object, ...)
 
-\method{summary}{closedform_fit}(object, ...)
+\method{summary}{closedform_fit}(object, errors = "adjusted", ...)
 }
 \arguments{
 \item{object}{A fit.}
 
-\item{...}{Not used.}
+\item{...}{Not used. Every method refuses, by name, an argument that it does not use.}
+
+\item{errors}{\code{"adjusted"} or \code{"ml"}: see Small samples.}
 }
 \value{
 \code{logLik()} gives \eqn{\sum n \log p} for categorical data, with no multinomial

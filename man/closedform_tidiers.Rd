@@ -7,9 +7,17 @@
 \alias{glance.closedform_fit}
 \title{Confidence intervals and tidy summaries of a fit}
 \usage{
-\method{confint}{closedform_fit}(object, parm, level = 0.95, ...)
+\method{confint}{closedform_fit}(object, parm, level = 0.95, type = "mean", errors = "adjusted", ...)
 
-\method{tidy}{closedform_fit}(x, conf.int = FALSE, conf.level = 0.95, ...)
+\method{tidy}{closedform_fit}(
+  x,
+  conf.int = FALSE,
+  conf.level = 0.95,
+  exponentiate = FALSE,
+  type = "mean",
+  errors = "adjusted",
+  ...
+)
 
 \method{glance}{closedform_fit}(x, ...)
 }
@@ -20,18 +28,48 @@
 
 \item{level, conf.level}{The confidence level.}
 
-\item{...}{Passed on to \link[=coef.closedform_fit]{coef()}, such as \code{type}.}
+\item{type}{For normal data, one or more of:
+\itemize{
+\item \code{"mean"}: the means or, with covariates, their coefficients, named as in \code{y:arm};
+\item \code{"cov"}: variances and covariances, named \code{var(x)} and \code{cov(x,y)};
+\item \code{"cor"}: correlations, named \code{cor(x,y)};
+\item \code{"pcor"}: the partial correlations of a graph's edges, named \code{pcor(x,y)};
+\item \code{"blocks"}: the K-parameters. A block's regression is named \code{y~1} and \code{y~x}, and its residual
+covariance \code{y~~y} and \code{y~~z}.
+}}
+
+\item{errors}{\code{"adjusted"} or \code{"ml"}: see Small samples.}
+
+\item{...}{Not used.}
 
 \item{conf.int}{Whether to add the intervals.}
+
+\item{exponentiate}{Whether to give the exponentials of the estimates and limits, such as odds
+ratios from log-linear coefficients. The errors and tests stay on the log scale.}
 }
 \value{
-\code{confint()} returns a matrix, and the others a data frame.
+\code{confint()} returns a matrix, and the others a data frame. \code{tidy()} has the column \code{df}
+where the reference is \eqn{t}. In \code{glance()}, \code{p.value} is that of the \link[=closedform_tests]{test of fit}, or \code{NA} if there is none, and \code{pearson} is \eqn{X^2} of a complete
+table.
 }
 \description{
-\code{confint()} gives Wald intervals from the observed information. Those for variances are taken on
-the log scale, for correlations on Fisher's, and for probabilities on the logit. \code{tidy()} has a
-row for each coefficient and \code{glance()} one for the whole fit. \code{augment()} is documented with
-\link[=predict.closedform_fit]{predict()}.
+\code{tidy()} has a row for each coefficient, with the test that it is 0, and \code{glance()} one for the
+whole fit. \code{augment()} is documented with \link[=predict.closedform_fit]{predict()}.
+}
+\details{
+An interval stays within its parameter's range, and leaves out 0 exactly when the test rejects.\tabular{lll}{
+   Estimate \tab Interval \tab Test \cr
+   Mean or regression coefficient \tab \eqn{t} \tab \eqn{t} \cr
+   Log-linear coefficient \tab Normal, as \code{\link[=confint.default]{confint.default()}} of a \code{\link[=glm]{glm()}} \tab Normal \cr
+   Correlation \tab The \eqn{t} test, inverted on Fisher's scale \tab That of \code{\link[=cor.test]{cor.test()}} \cr
+   Covariance \tab Ting's, for a difference of two variances \tab \eqn{t}, as for its correlation \cr
+   Variance \tab \eqn{\chi^2} \tab The p-value is 0 \cr
+   Probability \tab Wilson's, with Poisson limits near 0 and 1 \tab The p-value is 0, or 1 at 0 \cr
+}
+
+
+With \code{errors = "ml"}, all are Wald's: on the log scale for variances, Fisher's for correlations
+and the logit for probabilities.
 }
 \examples{
 fit <- mvn_mle(airquality[1:4])
@@ -40,6 +78,9 @@ tidy(fit, conf.int = TRUE)
 glance(fit)
 }
 \references{
+Barnard, J. and Rubin, D. B. (1999). Small-sample degrees of freedom with multiple
+imputation. \emph{Biometrika}, 86, 948--955.
+
 Louis, T. A. (1982). Finding the observed information matrix when using the EM
 algorithm. \emph{Journal of the Royal Statistical Society B}, 44, 226--233.
 }

@@ -9,9 +9,9 @@
 \alias{vcov.closedform_fit}
 \title{Estimates and their covariance}
 \usage{
-\method{coef}{closedform_fit}(object, type = "mean", ...)
+\method{coef}{closedform_fit}(object, type = "mean", complete = TRUE, ...)
 
-\method{vcov}{closedform_fit}(object, type = "mean", ...)
+\method{vcov}{closedform_fit}(object, type = "mean", errors = "adjusted", complete = TRUE, ...)
 }
 \arguments{
 \item{object}{A fit.}
@@ -26,7 +26,11 @@
 covariance \code{y~~y} and \code{y~~z}.
 }}
 
+\item{complete}{Whether to keep the estimates that are \code{NA}.}
+
 \item{...}{Not used.}
+
+\item{errors}{\code{"adjusted"} or \code{"ml"}: see Small samples.}
 }
 \value{
 A named vector, or its covariance matrix. What the data do not identify is \code{NA}.
@@ -35,6 +39,16 @@ A named vector, or its covariance matrix. What the data do not identify is \code
 Standard errors come from the observed information, which is valid when values are missing at
 random. It is found when it is asked for, by Louis's identity if rows are incomplete.
 }
+\section{Small samples}{
+
+Estimates are maximum likelihood. For normal and mixed data, \code{errors = "adjusted"} takes the bias
+out of their variances and refers them to \eqn{t}. Wherever least squares applies, that gives
+its errors, tests and intervals. Otherwise the part of a variance that complete data would have,
+and the part that missing values add, are each scaled by their own regression's cases over its
+residual degrees of freedom, and the df are the harmonic mean of those (after Barnard and Rubin,
+1999). \code{errors = "ml"} gives the plain observed information, with the normal distribution.
+}
+
 \section{Categorical data}{
 
 The log-linear coefficients and their covariance are those of a Poisson \code{\link[=glm]{glm()}} with treatment
@@ -73,6 +87,9 @@ coef(fit, c("mean", "cov"))
 sqrt(diag(vcov(fit)))
 }
 \references{
+Barnard, J. and Rubin, D. B. (1999). Small-sample degrees of freedom with multiple
+imputation. \emph{Biometrika}, 86, 948--955.
+
 Louis, T. A. (1982). Finding the observed information matrix when using the EM
 algorithm. \emph{Journal of the Royal Statistical Society B}, 44, 226--233.
 }

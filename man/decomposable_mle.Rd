@@ -54,9 +54,11 @@ a row which observes one also observes its earlier neighbours, as with dropout a
 Otherwise EM runs on the junction tree or, for normal data, as in \code{\link[=mvn_mle]{mvn_mle()}}.
 
 A table's likelihood can have saddles, several maxima and flat ridges, so EM runs from two
-starts, and from more if they disagree. The best result is returned, with a warning of class
-\code{closedform_multiple_maxima} if another maximum was found, or \code{closedform_not_identified} if the
-data leave some probabilities undetermined. The starts do not use R's random numbers.
+starts, and from more if they disagree or the table is sparse. That of the saturated model is
+concave, and takes Newton's method where EM is slow. The best result is returned, with a warning
+of class \code{closedform_multiple_maxima} if another maximum was found, or
+\code{closedform_not_identified} if the data leave some probabilities undetermined. The starts do not
+use R's random numbers.
 }
 
 \examples{

@@ -26,13 +26,25 @@ each variable's regression on those before it. Where the likelihood factors, the
 Otherwise it ends a chain of monotone data augmentation, whose length follows from EM's rate of
 convergence. Imputations obey the fit's independences, so impute from \code{\link[=mvn_mle]{mvn_mle()}} unless you
 mean to assume them.
+
+For categorical data the model is refitted with random weights, which is the Bayesian bootstrap.
+Cells that are empty in its margins get half a case of prior weight each, up to 2\% of the cases,
+so only a structural zero is never imputed. A level that never occurs is left out, unless the
+variable would have only one.
+
+mice takes \code{df.residual()} for the degrees of freedom of complete data. That is right for
+\code{\link[=mvn_lm]{mvn_lm()}}, but other fits here count restrictions by it, so give \code{pool()} its \code{dfcom}.
 }
 \examples{
 imputations <- impute_missing(mvn_mle(airquality[1:4]), m = 5)
 subset(imputations, .id == 5)
 
 if (requireNamespace("mice", quietly = TRUE)) {
-  summary(mice::pool(with(mice::as.mids(imputations), lm(Ozone ~ Solar.R + Wind + Temp))))
+  copies <- mice::as.mids(imputations)
+  print(summary(mice::pool(with(copies, lm(Ozone ~ Solar.R + Wind + Temp)))))
+
+  means <- lapply(mice::complete(copies, "all"), mvn_mle)
+  summary(mice::pool(means, dfcom = nrow(airquality) - 1))
 }
 }
 \references{

@@ -10,7 +10,7 @@ independence_test(
   a,
   b,
   given = NULL,
-  method = c("asymptotic", "monte-carlo"),
+  method = c("calibrated", "asymptotic", "monte-carlo"),
   weights = NULL,
   replicates = 9999,
   family = NULL,
@@ -25,11 +25,11 @@ independence_test(
 \item{a, b, given}{Variables: names, positions or a formula such as \code{~ A + B}. Several categorical
 variables in \code{a} or \code{b} are taken jointly. \code{given} may be empty.}
 
-\item{method}{\code{"asymptotic"}, or \code{"monte-carlo"} for the exact test of categorical data.}
+\item{method}{For categorical data, how to find the p-value.}
 
 \item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
 
-\item{replicates}{The number of tables to draw.}
+\item{replicates}{The number of tables for the Monte Carlo method, which giving it implies.}
 
 \item{family}{\code{"categorical"} or \code{"gaussian"}. By default the data are Gaussian if all the
 variables are numeric, unless all are codes: whole numbers with at most 10 values, and at
@@ -45,7 +45,9 @@ least two cases for each. The result names the test that was used.}
 An \code{htest}, with the number of cases used in \code{n} and the number of incomplete ones left
 out in \code{omitted}. For categorical data its \code{statistic} and \code{p.value} are those of \eqn{G^2}.
 \code{pearson} holds the same two for \eqn{X^2}, and \code{strata} is a data frame with each stratum's
-levels, \code{n}, \code{G2}, \code{X2}, \code{df} and asymptotic \code{p.value}.
+levels, \code{n}, \code{G2}, \code{X2}, \code{df} and \code{p.value}. That is from \eqn{\chi^2}, and is \code{NA} where this
+is not accurate: test that stratum on its own. \code{reference} names the distribution that was
+used.
 }
 \description{
 Tests whether \code{a} and \code{b} are independent given \code{given}, among the rows that observe them all.
@@ -55,13 +57,14 @@ Tests whether \code{a} and \code{b} are independent given \code{given}, among th
 Each combination of the \code{given} variables that occurs is a stratum, with a two-way table of \code{a}
 by \code{b}. The likelihood ratio statistic \eqn{G^2} and Pearson's \eqn{X^2} are summed over the
 strata. So are the degrees of freedom, \eqn{(r - 1)(c - 1)} for the \eqn{r} rows and \eqn{c}
-columns of a stratum that are not empty. With fewer cases than cells of positive fit, the
-\eqn{\chi^2} approximation is of no use, and the asymptotic p-value is \code{NA}.
+columns of a stratum that are not empty. By default \eqn{\chi^2} gives the p-value only where it
+is accurate, and otherwise tables are drawn with the observed margins in every stratum: see
+\link{closedform_tests}. That is the exact test, which is valid however sparse the data are.
 
-The Monte Carlo method draws tables with the observed margins in every stratum, and is valid
-however sparse the data are. If \eqn{k} of \eqn{B} tables have a statistic as large as the
-observed one, ties included, the p-value is \eqn{(k + 1) / (B + 1)}, which is never 0. It follows
-\code{\link[=set.seed]{set.seed()}}.
+\code{method = "monte-carlo"} always draws them, and follows \code{\link[=set.seed]{set.seed()}}. If \eqn{k} of \eqn{B}
+tables have a statistic as large as the observed one, ties included, the p-value is \eqn{(k + 1)
+/ (B + 1)}. \code{method = "asymptotic"} always takes \eqn{\chi^2}, which can be far off, and gives
+\code{NA} with fewer cases than cells of positive fit.
 }
 
 \section{Numeric data}{

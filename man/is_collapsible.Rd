@@ -43,7 +43,8 @@ hull, in the model's order. \code{explain_collapsibility()} returns a list, whic
 \description{
 A model is \emph{collapsible onto} a set of variables if fitting it and then summing over the others
 gives the same as summing first and then fitting the model with the others struck out. The
-margin can then be studied on its own.
+margin can then be studied on its own. An association within a boundary, such as an odds ratio,
+may still differ between the margin and the full table.
 }
 \details{
 Take the set out of the model's graph. What is left falls into connected components, and the

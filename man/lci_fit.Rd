@@ -17,7 +17,7 @@ lci_fit(
 \item{data}{A data frame or matrix: see \link{closedform_data}.}
 
 \item{lattice}{\code{NULL}, an \code{\link[=lci_lattice]{lci_lattice()}}, or sets of variables that generate one. Variables that
-it does not name are left out.}
+it does not name are left out. It is fitted as it stands, with a warning if it is rejected.}
 
 \item{family}{\code{"gaussian"} or \code{"categorical"}.}
 
@@ -26,28 +26,44 @@ it does not name are left out.}
 
 \item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
 
-\item{test}{Whether to run \code{\link[=lci_test]{lci_test()}}.}
+\item{test}{Whether to run \code{\link[=lci_test]{lci_test()}}. If not, the lattice is fitted as it stands.}
 }
 \value{
 A fit, with the methods of \link{closedform_gaussian} or \link{closedform_categorical}. It has the
 \code{lattice}, the \code{test} with its \code{verdict}, and the K-parameters in \code{\link[=closedform_fit]{blocks}}.
 }
 \description{
-By default, fits the model that the pattern of missing values generates (see \code{\link[=lci_lattice]{lci_lattice()}}).
-Its estimate is explicit. Each block is a saturated model given its parents, fitted to the rows
-that observe them all, and the joint distribution follows from the blocks.
+Follows Andersson and Perlman's recipe. It first fits the model that the pattern of missing
+values generates (see \code{\link[=lci_lattice]{lci_lattice()}}), whose estimate is explicit: each block is a saturated
+model given its parents, fitted to the rows that observe them all. It then tests that model with
+\code{\link[=lci_test]{lci_test()}}. If the data reject it at the 5\% level, the fit goes on by EM to the model that
+assumes only what the data cannot test, and says so with a warning of class
+\code{closedform_lci_rejected}.
 }
 \details{
-This suits designed patterns, such as dropout, linked files and planned missingness. A few stray
-\code{NA}s generate nearly total independence, which is then badly wrong: use \code{\link[=mvn_mle]{mvn_mle()}} for those.
-So the fit tests its assumption and prints the verdict. Rejection at the 5\% level is also a
-warning, of class \code{closedform_lci_rejected}.
+The closed form costs nothing for pure dropout, where it assumes nothing, and is needed where
+variables are never observed together, as in linked files. Elsewhere it is often far too strong:
+one missed visit, a three-form design or a few stray \code{NA}s generate independences that are
+seldom true. A small sample may fail to reject them, so where every pair of variables is observed
+together, \code{\link[=mvn_mle]{mvn_mle()}} is the safer choice.
+}
+\section{After a rejection}{
+
+For normal data, the model keeps only the independence of each pair that no row observes
+together, given all other variables. With no such pair it is that of \code{\link[=mvn_mle]{mvn_mle()}}. For categorical
+data, it is the log-linear model whose generators are the sets that rows observe, which is
+saturated if any row is complete. The fit has a \code{lattice} or a \code{model} accordingly, and the
+rejected lattice is in \code{test$lattice}. If that model has no estimate, this is an error.
+}
+
+\section{Existence}{
 
 For normal data, the estimate exists when each join-irreducible set \eqn{K} is observed in at
 least \eqn{|K| + q} rows, for \eqn{q} mean parameters per variable (Andersson and Perlman's
 Theorem 3). A lattice that does not hold the pattern is fitted by EM, as in \code{\link[=mvn_mle]{mvn_mle()}}, using
 every observed value. All this assumes that values are missing at random.
 }
+
 \examples{
 # Monotone data need no assumption.
 lci_fit(airquality[c("Ozone", "Wind", "Temp")])
@@ -57,6 +73,9 @@ cars <- mtcars[c("wt", "mpg", "hp")]
 cars$mpg[1:16] <- NA
 cars$hp[17:32] <- NA
 lci_fit(cars)
+
+# A few stray NAs generate an independence that the data reject.
+lci_fit(airquality[1:4])
 }
 \references{
 Andersson, S. A. and Perlman, M. D. (1991). Lattice-ordered conditional

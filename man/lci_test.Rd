@@ -4,19 +4,30 @@
 \alias{lci_test}
 \title{Test the independences of an LCI fit}
 \usage{
-lci_test(fit)
+lci_test(fit, replicates = NULL)
 }
 \arguments{
-\item{fit}{The result of \code{\link[=lci_fit]{lci_fit()}}.}
+\item{fit}{The result of \code{\link[=lci_fit]{lci_fit()}}. If that went on from a lattice that was rejected, this is
+the test of that lattice.}
+
+\item{replicates}{The number of data sets to simulate, however long that takes. By default it is
+chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate.}
 }
 \value{
-An \code{htest}. If the unrestricted estimate does not exist, that is an error.
+An \code{htest}. If not even a pair can be tested, that is an error.
 }
 \description{
 The likelihood ratio test of a lattice's model against the unrestricted one. For normal data its
 degrees of freedom are the pairs of variables that are observed together in some row, and of
 which neither is a parent of the other or in its block. With none, as when two files share only
-some variables, the data cannot test the assumption and the p-value is 1.
+some variables, the data cannot test the assumption and the p-value is 1. Otherwise it is
+\link[=closedform_tests]{calibrated}.
+}
+\details{
+If the unrestricted estimate does not exist, or the whole test would be too slow, the model is
+tested block by block. Each pair of variables from two blocks that it makes independent is tested
+given their parents, in the rows that observe them. The result is the strongest of these tests,
+with its p-value multiplied by their number.
 }
 \examples{
 lci_test(lci_fit(airquality[1:4], test = FALSE))

@@ -21,6 +21,11 @@ Little's test compares the means of each pattern of missing values with the esti
 incomplete rows would bias an analysis. It does not count against missingness at random, which
 the fits assume and which no test can check.
 }
+\details{
+The statistic is a share of the sum of squares of all the standardized values, and so cannot vary
+as widely as \eqn{\chi^2} does. Where that matters, with few rows or many patterns, the share is
+referred to a beta distribution, as Pillai's trace is.
+}
 \examples{
 little_test(airquality)
 }

@@ -26,9 +26,11 @@ A fit, with the methods of \link{mvn_lm_methods}.
 Fits a regression by maximum likelihood when the response and numeric predictors have missing
 values. The incomplete variables are taken to be jointly normal given the complete ones, and
 missing at random. The coefficients are those of the joint estimate from \code{\link[=mvn_mle]{mvn_mle()}}, and their
-standard errors come from its observed information. With complete data they are those of \code{\link[=lm]{lm()}},
-but with the divisor \eqn{n} and with normal in place of \eqn{t} quantiles, so p-values
-are too small when the cases are few.
+standard errors come from its observed information. With complete predictors, its estimates,
+errors, tests and intervals are those of \code{\link[=lm]{lm()}}. Otherwise they are
+\link[=coef.closedform_fit]{adjusted for small samples} and for the missing values. A coefficient that
+the data do not identify, as of a group in which the response is never observed, is \code{NA}. So
+is that of a complete predictor which follows from those before it, as in \code{\link[=lm]{lm()}}.
 }
 \details{
 Factors must be fully observed. An incomplete variable may be transformed, but can be in only one

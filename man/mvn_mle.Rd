@@ -40,6 +40,8 @@ it runs from four starts, keeps the highest maximum, and warns if it found other
 (\code{closedform_multiple_maxima}).
 \item The covariance of a pair that is never observed together is \code{NA}, with a warning
 (\code{closedform_not_identified}). \code{\link[=lci_fit]{lci_fit()}} fills it in by assuming an independence.
+\item If a variable is never observed in some group of the covariates, that effect on it is \code{NA},
+with the same warning. So is the effect of a covariate that follows from those before it.
 \item With few rows that observe some variables together, the likelihood can grow without bound as
 their covariance matrix becomes singular. A maximum inside is still the accepted estimate, but
 a run to the edge is an error (\code{closedform_no_mle}). A \code{ridge} removes that edge.

@@ -38,7 +38,9 @@ by default every missing value is predicted.}
 \code{"class"} for the likeliest. For a continuous one, \code{"mean"}. \code{"logdensity"} is the log density
 of what each row observes or, with a \code{response}, of that given the rest.}
 
-\item{se.fit}{Whether to add the conditional standard deviations of a continuous response.}
+\item{se.fit}{\code{TRUE} adds the conditional \emph{standard deviation} of a continuous response: the
+spread of a new value about its prediction, which more data would not shrink. For normal data,
+\code{"mean"} adds instead the \emph{standard error} of the predicted mean, as \code{\link[=predict.lm]{predict.lm()}} does.}
 
 \item{...}{Not used.}
 
@@ -51,7 +53,8 @@ turn.}
 \code{predict()} gives a matrix, a factor or a vector, with the rows of \code{newdata} in order.
 Several normal means come as a data frame. With \code{se.fit}, it is a list of \code{fit} and \code{se.fit}.
 A row whose evidence has probability zero under the fit gets \code{NA}, with a warning; its log
-density is \code{-Inf}. \code{simulate()} gives a data frame of \code{nsim} cases.
+density is \code{-Inf}. What the data do not identify, such as a prediction across variables that
+are never observed together, is \code{NA} too. \code{simulate()} gives a data frame of \code{nsim} cases.
 
 \code{augment()} gives the rows with their \code{.logdensity}, and:
 \itemize{

@@ -17,7 +17,9 @@ each of its levels. Evidence of probability zero is an error.}
 }
 \value{
 A table whose dimensions are \code{of}, and then any variables in \code{given} that have no level.
-It sums to 1 over \code{of}, or is \code{NA} where the condition has probability zero.
+It sums to 1 over \code{of}, or is \code{NA} where the condition has probability zero. It is also \code{NA},
+with a warning, where the data do not identify it, as across variables that no row observes
+together.
 }
 \description{
 Gives the joint distribution of some variables, given evidence on others. The evidence is

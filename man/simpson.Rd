@@ -76,7 +76,9 @@ variable.
 
 Summing leaves an odds ratio as it is if the response is independent of \code{over} given the
 exposure, or if the exposure is independent of \code{over} given the response. Both are tested with
-\code{\link[=independence_test]{independence_test()}}.
+\code{\link[=independence_test]{independence_test()}}. Breslow and Day's statistic, with Tarone's correction, tests one ratio
+for all strata. In sparse strata, such as matched sets, it is referred to tables drawn with the
+same margins and the same total of first cells, which is an exact test: see \link{closedform_tests}.
 }
 \section{Verdicts}{
 
@@ -84,8 +86,8 @@ exposure, or if the exposure is independent of \code{over} given the response. B
 \item \code{"full reversal"}: every stratum with a ratio is on the other side of 1 from the marginal one.
 \item \code{"reversal"}: the common ratio is on the other side, though not every stratum is.
 \item \code{"change"}: there is no reversal, but one of the two ratios exceeds the other by over 10\%.
-\item \code{"strata differ"}: the two are close, but Breslow and Day's test, with Tarone's correction,
-rejects one ratio for all strata at the level of the intervals.
+\item \code{"strata differ"}: the two are close, but one ratio for all strata is rejected at the level of
+the intervals.
 \item \code{"little change"}: none of these.
 \item \code{"undefined"}: no stratum has a ratio.
 }

@@ -7,4 +7,9 @@ show <- function(call) {
 
 options(warn = 1)
 show(decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions))
-show(lci_fit(airquality[1:4]))
+
+# Two files share the cars' weights, and half of the cars are in both.
+cars <- mtcars[c("wt", "mpg", "drat")]
+cars$mpg[seq(1, 32, 4)] <- NA
+cars$drat[seq(2, 32, 4)] <- NA
+show(lci_fit(cars))

@@ -53,9 +53,14 @@ test_that("a lattice that lacks the pattern takes EM", {
   expect_bad_input(vcov(fit), "Standard errors")
 })
 
-test_that("a sparse table is not said to pass the test", {
-  fit <- lci_fit(mlbench_data("HouseVotes84"), family = "categorical")
+test_that("a table that is too sparse to test as a whole is tested block by block", {
+  fit <- lci_fit(mlbench_data("HouseVotes84"), family = "categorical", test = FALSE)
   expect_near(probability(fit, "Class")[["democrat"]], 267 / 435)
-  expect_output(print(fit), "could not be tested")
-  expect_error(lci_test(fit), "too sparse", class = "closedform_too_large")
+  test <- lci_test(fit)
+  expect_match(test$method, "strongest of 120 pairs")
+  statistics <- combn(fit$variables[-1], 2, function(pair) {
+    independence_test(mlbench_data("HouseVotes84"), pair[1], pair[2], "Class")$statistic
+  })
+  expect_near(min(abs(test$statistic - statistics)), 0)
+  expect_lt(test$p.value, 1e-10)
 })

@@ -21,12 +21,14 @@ test_that("estimates and their covariance agree with lavaan", {
       tolerance = 1e-7
     )
     expect_equal(
-      unname(vcov(fit, c("mean", "cov"))), unname(unclass(lavaan::vcov(reference))[terms, terms]),
+      unname(vcov(fit, c("mean", "cov"), "ml")),
+      unname(unclass(lavaan::vcov(reference))[terms, terms]),
       tolerance = 1e-4
     )
     standardized <- lavaan::standardizedSolution(reference)
     standardized <- standardized[standardized$op == "~~" & standardized$lhs != standardized$rhs, ]
-    expect_equal(tidy(fit, type = "cor")$std.error, standardized$se, tolerance = 1e-4)
+    errors <- tidy(fit, type = "cor", errors = "ml")$std.error
+    expect_equal(errors, standardized$se, tolerance = 1e-4)
   }
 })
 
@@ -34,12 +36,14 @@ test_that("complete data give the textbook errors, however many there are", {
   set.seed(2)
   fit <- mvn_mle(random_normal(200, 30))
   s <- fit$cov
-  expect_equal(vcov(fit), s / 200)
+  expect_equal(vcov(fit), s / 199)
+  expect_equal(vcov(fit, errors = "ml"), s / 200)
   variances <- (s^2 + outer(diag(s), diag(s))) / 200
-  expect_equal(unname(diag(vcov(fit, "cov"))), variances[lower.tri(s, diag = TRUE)])
+  expect_equal(unname(diag(vcov(fit, "cov", "ml"))), variances[lower.tri(s, diag = TRUE)])
   r <- coef(fit, "cor")
   expect_equal(
-    unname(confint(fit, type = "cor")[, 2]), unname(tanh(atanh(r) + qnorm(0.975) / sqrt(200)))
+    unname(confint(fit, type = "cor", errors = "ml")[, 2]),
+    unname(tanh(atanh(r) + qnorm(0.975) / sqrt(200)))
   )
   expect_equal(tidy(fit)$fmi, double(30))
 })
@@ -49,7 +53,7 @@ test_that("the information of a large incomplete fit is the curvature of its lik
   data <- with_holes(random_normal(300, 26), 0.03)
   fit <- mvn_mle(data)
   loglik <- function(mean) sum(normal_log_densities(data, mean, fit$cov))
-  information <- solve(vcov(fit, c("mean", "cov")))
+  information <- solve(vcov(fit, c("mean", "cov"), "ml"))
   step <- 0.01 * sqrt(diag(fit$cov)) * rnorm(26)
   curvature <- 2 * loglik(fit$mean) - loglik(fit$mean + step) - loglik(fit$mean - step)
   expect_equal(c(step %*% information[1:26, 1:26] %*% step), curvature, tolerance = 1e-6)

@@ -65,7 +65,7 @@ test_that("incomplete rows count, with the right errors", {
       expect_lt(max(abs(slopes(loglik))), 1e-4)
       jacobian <- slopes(function(p) c(p[1:4], solve(concentration(p))[lower.tri(diag(4), TRUE)]))
       expected <- jacobian %*% numeric_vcov(loglik, estimate, 0.1 + 0 * estimate) %*% t(jacobian)
-      expect_equal(unname(vcov(fit, c("mean", "cov"))), unname(expected), tolerance = 1e-4)
+      expect_equal(unname(vcov(fit, c("mean", "cov"), "ml")), unname(expected), tolerance = 1e-4)
       expect_false(anyNA(impute_missing(fit, 2)[-(1:120), ]))
     }
   }

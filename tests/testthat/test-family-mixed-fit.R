@@ -20,7 +20,8 @@ test_that("blocks agree with lm(), with or without dropout", {
       own <- grep(paste0("^", name, "~[^~]"), names(coef(fit)))
       shrink <- df.residual(step) / nobs(step)
       expect_equal(unname(coef(fit)[own]), unname(coef(step)))
-      expect_equal(unname(vcov(fit)[own, own]), unname(vcov(step)) * shrink)
+      expect_equal(unname(vcov(fit, errors = "ml")[own, own]), unname(vcov(step)) * shrink)
+      expect_equal(unname(confint(fit, own)), unname(confint(step)))
       expect_equal(fit$blocks[[name]]$variance, sigma(step)^2 * shrink)
     }
   }
@@ -35,12 +36,18 @@ test_that("probabilities and variances have the errors and intervals of their te
   expect_equal(vcov(fit)[own, own], (diag(shares) - shares %o% shares) / 200, ignore_attr = TRUE)
   exactly <- glm.control(epsilon = 1e-14)
   logistic <- glm(b ~ 1, binomial, data, subset = a == "p", control = exactly)
-  expect_equal(c(confint(fit, "P(b=TRUE|a=p)")), c(plogis(confint.default(logistic))))
+  limits <- function(...) c(confint(fit, ...))
+  expect_equal(limits("P(b=TRUE|a=p)", errors = "ml"), c(plogis(confint.default(logistic))))
+  wilson <- prop.test(rev(table(data$b[data$a == "p"])), correct = FALSE)
+  expect_equal(limits("P(b=TRUE|a=p)"), c(wilson$conf.int))
   expect_equal(vcov(fit)["P(b=TRUE|a=p)", "P(b=TRUE|a=q)"], 0)
 
   variance <- mean(residuals(lm(z ~ x, data))^2)
-  expect_equal(tidy(fit)$std.error[names(coef(fit)) == "z~~z"], variance * sqrt(2 / 200))
-  expect_equal(c(confint(fit, "z~~z")), variance * exp(qnorm(c(0.025, 0.975)) * sqrt(2 / 200)))
+  errors <- tidy(fit, errors = "ml")$std.error
+  expect_equal(errors[names(coef(fit)) == "z~~z"], variance * sqrt(2 / 200))
+  tails <- c(0.025, 0.975)
+  expect_equal(limits("z~~z", errors = "ml"), variance * exp(qnorm(tails) * sqrt(2 / 200)))
+  expect_equal(limits("z~~z"), 200 * variance / qchisq(rev(tails), 198))
 })
 
 test_that("offsets and weights change nothing", {

@@ -1,5 +1,5 @@
 test_that("terms are dropped and added as in glm()", {
-  cells <- as.data.frame(HairEyeColor)
+  cells <- as.data.frame(5 * HairEyeColor)
   for (model in c(~ Hair * Eye + Sex, ~ Hair * Eye + Hair * Sex, ~ (Hair + Eye + Sex)^2)) {
     fit <- hierarchical_mle(model, cells)
     reference <- glm(update(model, Freq ~ .), poisson, cells, epsilon = 1e-12)

@@ -88,7 +88,9 @@ test_that("the exact p-value agrees with enumeration and with base R", {
 })
 
 test_that("a table that is too sparse says so", {
-  test <- independence_test(data.frame(a = letters[1:8], b = LETTERS[c(1:4, 1:4)]), "a", "b")
+  cases <- data.frame(a = letters[1:8], b = LETTERS[c(1:4, 1:4)])
+  expect_identical(independence_test(cases, "a", "b")$p.value, 1)
+  test <- independence_test(cases, "a", "b", method = "asymptotic")
   expect_identical(test$p.value, NA_real_)
   expect_match(printed(test), "too sparse")
 })

@@ -1,5 +1,6 @@
 test_that("airquality gives the known fit, and the verdict", {
-  expect_warning(fit <- lci_fit(air), "mvn_mle", class = "closedform_lci_rejected")
+  lattice <- lci_lattice(air)
+  expect_warning(fit <- lci_fit(air, lattice), "mvn_mle", class = "closedform_lci_rejected")
   expect_equal(unname(fit$mean[1:2]), c(41.859134, 185.110288), tolerance = 1e-8)
   expect_equal(fit$cov["Ozone", "Solar.R"], 501.087144, tolerance = 1e-8)
   expect_equal(c(logLik(fit)), -2330.101946, tolerance = 1e-9)
@@ -98,9 +99,9 @@ test_that("a lattice that does not hold the pattern is fitted from every value",
   }
   expect_lt(max(abs(vapply(1:8, slope, 0))), 1e-4)
   numeric <- sqrt(diag(numeric_vcov(loglik, estimate, rep(0.1, 8))))
-  expect_equal(sqrt(diag(vcov(fit))), numeric[1:3], tolerance = 1e-4)
+  expect_equal(sqrt(diag(vcov(fit, errors = "ml"))), numeric[1:3], tolerance = 1e-4)
   expect_equal(
-    unname(sqrt(diag(vcov(fit, "blocks")))[c("V2~V1", "V3~V1")]), unname(numeric[4:5]),
+    unname(sqrt(diag(vcov(fit, "blocks", "ml")))[c("V2~V1", "V3~V1")]), unname(numeric[4:5]),
     tolerance = 1e-4
   )
   expect_equal(lci_fit(data, list(1:3))$cov, mvn_mle(data)$cov, tolerance = 1e-7)
@@ -135,11 +136,62 @@ test_that("covariates give the mean a linear model", {
   )
   expect_equal(c(logLik(fit)), sum(vapply(steps, logLik, 0)))
   expect_equal(fit$df, 15)
-  expect_equal(unname(vcov(fit)[1:3, 1:3]), unname(vcov(steps[[1]])) * 87 / 90)
+  expect_equal(unname(vcov(fit)[1:3, 1:3]), unname(vcov(steps[[1]])))
   expect_equal(unname(residuals(fit)[, 1]), unname(residuals(steps[[1]])))
   expect_error(
     lci_fit(trial[1:9, ], covariates = ~ arm + age), "needs 6", class = "closedform_no_mle"
   )
   trial$age[1] <- NA
   expect_bad_input(lci_fit(trial, covariates = ~ arm + age), c("`age`", "fully observed"))
+})
+
+relaxed_fit <- function(...) {
+  testthat::expect_warning(fit <- lci_fit(...), "cannot test", class = "closedform_lci_rejected")
+  fit
+}
+
+test_that("a rejected lattice gives way to the unrestricted model", {
+  fit <- relaxed_fit(air)
+  expect_equal(tidy(fit, type = "cor"), tidy(mvn_mle(air), type = "cor"))
+  expect_equal(c(deviance(fit), df.residual(fit), glance(fit)$p.value), c(0, 0, NA))
+  assumed <- lci_fit(air, test = FALSE)
+  expect_equal(lci_test(fit)[1:3], lci_test(assumed)[1:3])
+  expect_equal(fit$test$lattice, assumed$lattice)
+  expect_equal(update(fit, test = FALSE)$cov, assumed$cov)
+  expect_equal(suppressWarnings(update(assumed, test = TRUE))$cov, fit$cov)
+  expect_match(printed(fit), "was rejected")
+})
+
+test_that("it keeps the independences of pairs that no row observes together", {
+  set.seed(1)
+  data <- cbind(draw_normal(900, 5, 0.7), arm = rbinom(900, 1, 0.5))
+  designs <- list(
+    closedform_lattice = list(c(1, 2, 3), c(1, 2, 4), c(1, 3), c(2, 4), c(1, 2, 5)),
+    closedform_graph = list(1:2, 2:3, 3:4, 4:5),
+    closedform_graph = list(1:2, 2:3, 3:4, 4:5, c(5, 1))
+  )
+  for (i in seq_along(designs)) {
+    rows <- cbind(with_patterns(data[1:5], designs[[i]]), data[6])
+    for (covariates in list(NULL, ~arm)) {
+      own <- rows[seq_len(5 + !is.null(covariates))]
+      fit <- relaxed_fit(own, covariates = covariates)
+      free <- suppressWarnings(mvn_mle(own, covariates))
+      expect_s3_class(fit, names(designs)[i])
+      expect_equal(c(fit$loglik, fit$df), c(free$loglik, free$df))
+      apart <- is.na(free$cov)
+      expect_near(fit$cov[!apart], free$cov[!apart], 1e-5)
+      expect_lt(max(abs(solve(fit$cov)[apart])), 1e-7)
+      expect_near(tidy(fit, errors = "ml")$std.error, tidy(free, errors = "ml")$std.error, 1e-5)
+      expect_identical(lci_test(fit, replicates = 19)$parameter, c(df = fit$test$df))
+    }
+  }
+})
+
+test_that("a rejected table goes on to the margins that its rows observe", {
+  set.seed(1)
+  forms <- draw_chain(900, c(2, 3, 2), stay = 0.5)
+  forms[cbind(1:900, 1:3)] <- NA
+  fit <- relaxed_fit(forms, family = "categorical")
+  expect_equal(coef(fit), coef(hierarchical_mle(~ .^2, forms)), tolerance = 1e-6)
+  expect_near(deviance(fit), 0, 1e-4)
 })

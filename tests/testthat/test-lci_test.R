@@ -22,3 +22,14 @@ test_that("only pairs that are observed together count as degrees of freedom", {
   data <- with_patterns(random_normal(200, 4), list(1:3, c(1, 2), c(1, 3), c(1, 4)))
   expect_equal(lci_test(lci_fit(data, test = FALSE))$parameter, c(df = 1))
 })
+
+test_that("with no unrestricted estimate, the pairs are tested", {
+  set.seed(1)
+  data <- with_gaps(draw_normal(30, 12, 0.8), 0.3)
+  fit <- lci_fit(data, test = FALSE)
+  pairs <- combn(names(data)[-1], 2, function(pair) {
+    independence_test(data, pair[1], pair[2], "v1")$p.value
+  })
+  expect_equal(lci_test(fit)$p.value, 55 * min(pairs))
+  expect_error(lci_fit(data), "`ridge`.*`test = FALSE`", class = "closedform_lci_rejected")
+})

@@ -1,29 +1,53 @@
 test_that("airquality gives the known coefficients and errors", {
   fit <- mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality)
-  table <- summary(fit)$coefficients[-1, 1:2]
+  table <- summary(fit, errors = "ml")$coefficients[-1, 1:2]
   expect_equal(round(c(table), 5), c(0.06095, -3.11265, 1.66086, 0.02291, 0.63585, 0.24868))
   expect_equal(nobs(fit), 153)
   expect_equal(coef(mvn_lm(Ozone ~ ., air)), coef(fit))
 })
 
-test_that("complete data give what lm() gives, with the divisor n", {
+test_that("complete data give what lm() gives, or with the divisor n if asked", {
   formula <- log(mpg) ~ poly(wt, 2) + factor(cyl) * am
   fit <- mvn_lm(formula, mtcars)
   reference <- lm(formula, mtcars)
   shrink <- df.residual(reference) / 32
   expect_equal(coef(fit), coef(reference))
-  expect_equal(vcov(fit), vcov(reference) * shrink)
+  expect_equal(vcov(fit, errors = "ml"), vcov(reference) * shrink)
+  expect_equal(coef(summary(fit)), coef(summary(reference)))
+  expect_equal(confint(fit), confint(reference))
   expect_equal(c(AIC(fit), sigma(fit)), c(AIC(reference), sigma(reference) * sqrt(shrink)))
   expect_equal(residuals(fit), unname(residuals(reference)))
   expect_equal(summary(fit)$r.squared, summary(reference)$r.squared)
   new <- predict(reference, mtcars[3:1, ], se.fit = TRUE)
   expect_equal(
-    predict(fit, mtcars[3:1, ], se.fit = TRUE),
+    predict(fit, mtcars[3:1, ], se.fit = TRUE, errors = "ml"),
     list(fit = unname(new$fit), se.fit = unname(new$se.fit) * sqrt(shrink))
   )
   dropped <- drop1(reference, test = "F")[-1, ]
-  expect_equal(anova(fit)$Chisq, dropped$Df * dropped$`F value` / shrink)
-  expect_equal(anova(update(fit, . ~ . - poly(wt, 2)), fit)$Chisq[2], anova(fit)$Chisq[1])
+  expect_equal(anova(fit, errors = "ml")$Chisq, dropped$Df * dropped$`F value` / shrink)
+  expect_equal(drop1(fit)$`Pr(>F)`, dropped$`Pr(>F)`)
+  smaller <- update(fit, . ~ . - poly(wt, 2))
+  expect_equal(anova(smaller, fit)$`F value`[2], dropped$`F value`[1])
+  expect_equal(add1(smaller, ~ . + poly(wt, 2))$`Pr(>F)`, dropped$`Pr(>F)`[1])
+})
+
+test_that("with only the response missing, inference is that of lm()", {
+  fit <- mvn_lm(Ozone ~ Wind + Temp, airquality)
+  reference <- lm(Ozone ~ Wind + Temp, airquality)
+  expect_equal(coef(summary(fit)), coef(summary(reference)))
+  expect_equal(c(BIC(fit), df.residual(fit)), c(BIC(reference), df.residual(reference)))
+  for (kind in c("confidence", "prediction")) {
+    limits <- function(fit) unname(predict(fit, airquality[1:5, ], interval = kind))
+    expect_equal(limits(fit), limits(reference))
+  }
+})
+
+test_that("mice pools regressions unaided", {
+  skip_if_not_installed("mice")
+  set.seed(1)
+  copies <- mice::complete(mice::as.mids(impute_missing(mvn_mle(air))), "all")
+  pooled <- function(fitter) summary(mice::pool(lapply(copies, fitter, formula = Ozone ~ Wind)))
+  expect_equal(pooled(mvn_lm), pooled(lm))
 })
 
 test_that("auxiliary variables and factors agree with lavaan", {
@@ -34,7 +58,8 @@ test_that("auxiliary variables and factors agree with lavaan", {
   fit <- mvn_lm(Ozone ~ Solar.R + factor(late), data, auxiliary = "Temp")
   expect_equal(unname(coef(fit)[-1]), unname(c(lavaan::coef(reference)[1:2])), tolerance = 1e-4)
   expect_equal(
-    unname(diag(vcov(fit))[-1]), unname(diag(lavaan::vcov(reference))[1:2]), tolerance = 1e-4
+    unname(diag(vcov(fit, errors = "ml"))[-1]), unname(diag(lavaan::vcov(reference))[1:2]),
+    tolerance = 1e-4
   )
 })
 

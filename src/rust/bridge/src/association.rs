@@ -8,14 +8,16 @@ use closedform_core::infer::association::monte_carlo;
 use closedform_core::infer::association::odds::{Confidence, OddsRatio};
 use closedform_core::infer::association::simpson::Stratified;
 use closedform_core::infer::association::strata::{self, Roles, Strata, Stratum};
+use closedform_core::infer::calibration::{is_negligible, Effort};
 use closedform_core::random::Seed;
 use closedform_core::{Result, Runtime};
 
-/// The statistics of each stratum, its `codes`, the `total` of all cases, complete or not, and
-/// the exact p-values if there is a `seed`.
+/// The statistics of each stratum, its `codes`, the `total` of all cases, complete or not,
+/// the `reference` distribution if asked to `calibrate`, and `exact` p-values if there is a `seed`.
 pub fn test_strata(
     counts: Counts,
     roles: Arg,
+    calibrate: bool,
     replicates: Arg,
     seed: Option<Seed>,
     runtime: &Runtime,
@@ -24,6 +26,7 @@ pub fn test_strata(
     let roles = Roles { rows: role("a")?, columns: role("b")?, given: role("given")? };
     let Strata { tables, levels } = strata::of_counts(&counts, &roles, runtime)?;
     let exact = |seed| monte_carlo::p_values(&tables, replicates.read()?, seed, runtime);
+    let calibrated = || monte_carlo::reference(&tables, Effort::default(), runtime);
     let discrepancies: Vec<_> = tables.iter().map(Stratum::discrepancy).collect();
     Ok(named! {
         strata: named! {
@@ -31,10 +34,12 @@ pub fn test_strata(
             deviance: each(&discrepancies, |sums| sums.deviance),
             pearson: each(&discrepancies, |sums| sums.pearson),
             df: each(&tables, Stratum::df),
-            cells: each(&tables, Stratum::fitted_cells),
+            cells: each(&tables, |own| (own.row_totals.len() * own.column_totals.len()) as f64),
+            is_filled: each(&tables, |stratum| is_negligible(stratum.excess(), stratum.df())),
         },
         codes: each(levels, |levels| each(levels, |level| level as usize)),
         total: counts.margins(&[Vec::new()], runtime)?[0].total(),
+        reference: calibrate.then(calibrated).transpose()?,
         exact: seed.map(exact).transpose()?.map(Vec::from),
     })
 }
@@ -60,8 +65,9 @@ pub fn odds_ratios(cells: &[f64], design: Arg, runtime: &Runtime) -> Result<Fiel
         marginal: ratios(found.iter().map(|own| &own.marginal)),
         common: ratios(found.iter().map(|own| &own.common)),
         conditional: ratios(found.iter().flat_map(|own| &own.conditional)),
-        heterogeneity: each(&found, |own| own.heterogeneity.0),
-        heterogeneity_df: each(&found, |own| own.heterogeneity.1),
+        homogeneity: each(found.iter().map(|own| &own.homogeneity), |test| {
+            named! { statistic: test.statistic, df: test.df, reference: test.reference }
+        }),
         strata: each(table.strata(), |stratum| stratum.0),
         sizes: each(table.strata(), |stratum| stratum.1.iter().sum::<f64>()),
     })

@@ -2,17 +2,18 @@
 
 use crate::data::{levels, tables};
 use crate::from_r::{Arg, FromR};
-use crate::to_r::{self, each, named, Fields, ToR};
+use crate::to_r::{self, named, Fields, ToR};
 use closedform_core::data::{Cases, Counts, Factor, Table};
 use closedform_core::error::require;
 use closedform_core::family::categorical::{
-    edges, full_table, residuals, BayesianBootstrap, CategoricalFit, Fitter, TableSampler,
+    full_table, residuals, BayesianBootstrap, CategoricalFit, Effort, Fitter, TableSampler,
 };
+use closedform_core::fit::Fit;
 use closedform_core::infer::{impute::impute, simulate::simulate};
 use closedform_core::limits::RESULT_VALUES;
 use closedform_core::network::{density, predict, query, Network};
 use closedform_core::random::Seed;
-use closedform_core::structure::{ChordalGraph, GeneratingClass, Structure};
+use closedform_core::structure::Structure;
 use closedform_core::{memory, Block, Result, Runtime};
 use extendr_api::prelude::*;
 
@@ -85,10 +86,23 @@ pub fn table_fit(
         Some(structure) => fitter.fit(&structure),
         None => fitter.fit_lattice(None),
     }?;
+    Ok(fit_fields(&fit)?.and(named! { rank: rank, df_residual: residual_df, cells: cells }))
+}
+
+fn fit_fields(fit: &Fit<Table>) -> Result<Fields> {
     let arranged = |(block, own): (&Block, &Table)| Ok(own.arranged(&table_order(block))?.to_r());
     let tables = fit.blocks.iter().zip(&fit.estimates).map(arranged);
-    let fields = to_r::fit(&fit, tables.collect::<Result<Vec<Robj>>>()?.to_r());
-    Ok(fields.and(named! { rank: rank, df_residual: residual_df, cells: cells }))
+    Ok(to_r::fit(fit, tables.collect::<Result<Vec<Robj>>>()?.to_r()))
+}
+
+pub fn table_other_maximum(
+    fit: Arg,
+    structure: Structure,
+    runtime: &Runtime,
+) -> Result<Option<Fields>> {
+    let (counts, allowed) = (fit.field("data")?, &allowed(&fit)?);
+    let fitter = Fitter { allowed, ..Fitter::new(&counts, runtime) };
+    fitter.other_maximum(&structure, fit.field("loglik")?)?.as_ref().map(fit_fields).transpose()
 }
 
 pub fn table_fitted(fit: Stored, runtime: &Runtime) -> Result<Vec<f64>> {
@@ -111,8 +125,14 @@ pub fn table_residuals(
 }
 
 pub fn table_saturated(fit: Arg, runtime: &Runtime) -> Result<f64> {
-    let found = full_table::saturated_log_likelihood(&fit.field("data")?, &allowed(&fit)?, runtime);
+    let (counts, allowed) = (fit.field("data")?, allowed(&fit)?);
+    let found =
+        full_table::saturated_log_likelihood(&counts, &allowed, Effort::Once(1e-6), runtime);
     Ok(found?.unwrap_or(f64::NAN))
+}
+
+pub fn table_pearson(fit: Stored, counts: Counts, runtime: &Runtime) -> Result<f64> {
+    Ok(full_table::pearson(&fit.network(runtime)?, &counts, runtime)?.unwrap_or(f64::NAN))
 }
 
 pub fn table_probability(
@@ -178,22 +198,6 @@ pub fn table_impute(
     runtime: &Runtime,
 ) -> Result<Vec<Vec<i32>>> {
     let rows = request.get("rows")?.indices(cases.rows)?;
-    let posterior = BayesianBootstrap { structure, allowed: allowed(&fit)?, cases, rows };
+    let posterior = BayesianBootstrap::new(structure, allowed(&fit)?, cases, rows, runtime)?;
     impute(&posterior, request.field("copies")?, request.field("seed")?, runtime)
-}
-
-/// Each pair's statistic, degrees of freedom and parameters in turn, or three NAs.
-pub fn table_edge_tests(
-    class: GeneratingClass,
-    counts: Counts,
-    pairs: Arg,
-    complete: bool,
-    runtime: &Runtime,
-) -> Result<Robj> {
-    let graph = ChordalGraph::new(&vec![false; class.size], &class.generators);
-    let tests = edges::edge_tests(&graph, &counts, &pairs.sets(class.size)?, complete, runtime)?;
-    let values = |test: Option<edges::EdgeTest>| {
-        test.map_or([f64::NAN; 3], |t| [t.statistic, t.df, t.parameters])
-    };
-    Ok(each(tests.into_iter().flat_map(values), |value| value))
 }

@@ -2,7 +2,7 @@
 
 use crate::categorical::{allowed, Stored};
 use crate::from_r::Arg;
-use crate::to_r::{self, each, named, ToR};
+use crate::to_r::{self, each, named, Fields, ToR};
 use closedform_core::data::Counts;
 use closedform_core::family::categorical::information::{self, LogLinearCovariance};
 use closedform_core::family::categorical::multinomial::{self, free_probabilities};
@@ -76,8 +76,7 @@ pub fn multinomial_covariance(
     counts: Counts,
     full: bool,
     runtime: &Runtime,
-) -> Result<Robj> {
+) -> Result<Fields> {
     let all = free_probabilities(&fit.blocks, &fit.conditionals, Some(&counts), runtime)?;
-    let blocks: Vec<_> = all.into_iter().map(multinomial::covariance).collect();
-    to_r::covariance(&blocks, full, runtime)
+    to_r::block_covariance(all.into_iter().map(multinomial::covariance).collect(), full, runtime)
 }

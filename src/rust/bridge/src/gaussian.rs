@@ -8,13 +8,15 @@ use closedform_core::error::require;
 use closedform_core::family::gaussian::information::DeltaMethod;
 use closedform_core::family::gaussian::predict::{predict, Wanted};
 use closedform_core::family::gaussian::quantities::{Part, Quantities, Target};
+use closedform_core::family::gaussian::small_sample::SmallSample;
 use closedform_core::family::gaussian::{
-    correlation, fit_gaussian, little, DataAugmentation, Estimate, Model, Normal, Regression,
-    RootSampler, Specification, Unidentified,
+    correlation, fit_gaussian, little, Alias, DataAugmentation, Estimate, Model, Normal,
+    Regression, RootSampler, Specification, Unidentified,
 };
-use closedform_core::infer::{impute::impute, simulate::simulate};
+use closedform_core::infer::{covariance::Covariance, impute::impute, simulate::simulate};
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::random::Seed;
+use closedform_core::structure::GivenPair;
 use closedform_core::{Block, Result, Runtime};
 
 impl FromR<'_> for Normal {
@@ -26,18 +28,34 @@ impl FromR<'_> for Normal {
     }
 }
 
-/// The data and the model. `settings` has `covariates`, `ridge`, and either the cliques of a
-/// `graph` or `factors`: blocks, or the name of a way to find them.
-fn problem<'a>(data: &Arg<'a>, settings: &Arg, runtime: &Runtime) -> Result<(Sample<'a>, Model)> {
+/// `settings` has either the cliques of a `graph` or `factors`: blocks, or the name of a way to
+/// find them.
+fn specification(settings: &Arg) -> Result<Specification> {
     let model = settings.field::<Option<Arg>>("graph")?.map_or(settings.get("factors"), Ok)?;
-    let specification = match model.object().as_str() {
+    Ok(match model.object().as_str() {
         Some("unrestricted") => Specification::Unrestricted,
         Some(_) => Specification::Generated,
         None => Specification::Given(model.read()?),
-    };
-    let sample = sample(data, specification.widest_pooled(runtime)?, runtime)?;
+    })
+}
+
+/// `settings` also has `covariates`, `ridge` and any `aliases` that a fit has found.
+pub fn model(settings: &Arg, sample: &Sample, runtime: &Runtime) -> Result<Model> {
     let (covariates, ridge) = (settings.field("covariates")?, settings.field("ridge")?);
-    let model = Model::new(specification, covariates, ridge, &sample, runtime)?;
+    let model = Model::new(specification(settings)?, covariates, ridge, sample, runtime)?;
+    match settings.field::<Option<Arg>>("aliases")? {
+        Some(_) => model.with_aliases(sample, runtime),
+        None => Ok(model),
+    }
+}
+
+pub fn problem<'a>(
+    data: &Arg<'a>,
+    settings: &Arg,
+    runtime: &Runtime,
+) -> Result<(Sample<'a>, Model)> {
+    let sample = sample(data, specification(settings)?.widest_pooled(runtime)?, runtime)?;
+    let model = model(settings, &sample, runtime)?;
     Ok((sample, model))
 }
 
@@ -80,40 +98,83 @@ pub fn gaussian_fit(
         mean: found.normal.mean,
         cov: found.normal.covariance,
         df_unrestricted: found.unrestricted_dimension,
-        unidentified: pairs(found.unidentified.0),
+        unidentified: pairs(found.unidentified.pairs),
+        aliases: each(&found.unidentified.aliases, |own| {
+            named! { variable: own.variable, slopes: own.slopes, level: own.level }
+        }),
     }))
 }
 
-pub fn gaussian_regression(normal: Normal, wanted: Arg, runtime: &Runtime) -> Result<Fields> {
-    Ok(regression(&normal.regression(&block(&wanted, normal.mean.len())?, runtime)?))
+/// From the `aliases` of `joint`, and the `pairs` that are never observed together.
+fn unidentified(joint: &Arg, pairs: &Arg, size: usize) -> Result<Unidentified> {
+    let alias = |alias: &Arg| {
+        let (variable, slopes) =
+            (alias.get("variable")?.set(size)?, alias.field::<Vector>("slopes")?);
+        require(variable.len() == 1 && slopes.len() == size, "an alias does not match its fit")?;
+        Ok(Alias { variable: variable[0], slopes, level: alias.field("level")? })
+    };
+    Ok(Unidentified { pairs: pairs.pairs(size)?, aliases: joint.get("aliases")?.each(alias)? })
+}
+
+pub fn gaussian_regression(
+    joint: Arg,
+    wanted: Arg,
+    pairs: Arg,
+    runtime: &Runtime,
+) -> Result<Fields> {
+    let normal: Normal = joint.read()?;
+    let (block, size) = (block(&wanted, normal.mean.len())?, normal.mean.len());
+    Ok(regression(&unidentified(&joint, &pairs, size)?.regression(&normal, &block, runtime)?))
+}
+
+pub fn gaussian_other_maximum(joint: Arg, pairs: Arg, runtime: &Runtime) -> Result<Fields> {
+    let normal: Normal = joint.read()?;
+    let other = unidentified(&joint, &pairs, normal.mean.len())?.other_maximum(&normal, runtime)?;
+    Ok(named! { mean: other.mean, cov: other.covariance })
 }
 
 pub fn gaussian_estimates(
-    normal: Normal,
+    joint: Arg,
     wanted: Arg,
-    unidentified: Arg,
+    pairs: Arg,
     runtime: &Runtime,
 ) -> Result<Vec<f64>> {
+    let normal: Normal = joint.read()?;
     let (size, mean) = (normal.mean.len(), normal.mean.as_slice());
-    let unidentified = Unidentified(unidentified.pairs(size)?);
+    let unidentified = unidentified(&joint, &pairs, size)?;
     Ok(Quantities::of(&targets(&wanted, size)?, &normal, mean, &unidentified, runtime)?.estimates)
 }
 
-/// The `observed` covariance and, unless it is `full`, the variances from `complete` data.
+/// The `covariance`, which may be `adjusted` for small samples, and each estimate's details.
 pub fn gaussian_covariance(
     joint: Arg,
     data: Arg,
     wanted: Arg,
+    adjusted: bool,
     full: bool,
     runtime: &Runtime,
 ) -> Result<Fields> {
     let (normal, (sample, model)): (Normal, _) = (joint.read()?, problem(&data, &joint, runtime)?);
     require(normal.mean.len() == sample.size(), "the fit does not match its data")?;
     let estimate = Estimate { model: &model, normal: &normal, sample: &sample };
-    let method = DeltaMethod::new(estimate, &targets(&wanted, sample.size())?, runtime)?;
+    let targets = targets(&wanted, sample.size())?;
+    let ml = DeltaMethod::new(estimate, &targets, runtime)?;
+    if full && !adjusted {
+        return Ok(named! { covariance: ml.matrix(runtime)? });
+    }
+    let observed = ml.variances(runtime)?;
+    let complete =
+        if ml.is_complete() { observed.clone() } else { ml.complete_variances(runtime)? };
+    let kept = each(complete.iter().zip(&observed), |(complete, observed)| complete / observed);
+    if !adjusted {
+        return Ok(named! { covariance: observed, kept: kept });
+    }
+    let method = SmallSample::new(&ml, &targets, [&observed, &complete], runtime)?;
     Ok(named! {
-        observed: to_r::covariance(&method, full, runtime)?,
-        complete: (!full).then(|| method.complete_variances(runtime)).transpose()?,
+        covariance: to_r::covariance(&method, full, runtime)?,
+        kept: kept,
+        df: each(&method.corrections, |own| own.df),
+        correlation: each(&ml.quantities.roles, |own| own.1.correlation().unwrap_or(f64::NAN)),
     })
 }
 
@@ -161,10 +222,15 @@ pub fn test_little(joint: Arg, data: Arg, runtime: &Runtime) -> Result<Fields> {
     let ((normal, blocks), sample) = (distribution(&joint)?, sample(&data, usize::MAX, runtime)?);
     let (statistic, df) = little::little_statistic(&normal, &blocks, &sample, runtime)?;
     let patterns = sample.patterns.observing().count() as f64;
-    Ok(named! { statistic: statistic, df: df, patterns: patterns })
+    let values = sample.patterns.values();
+    Ok(named! { statistic: statistic, df: df, patterns: patterns, values: values })
 }
 
+/// Of the first two variables, given the others.
 pub fn test_correlation(data: Arg, runtime: &Runtime) -> Result<Fields> {
-    let found = correlation::partial_correlation(&sample(&data, usize::MAX, runtime)?, runtime)?;
-    Ok(named! { slope: found.slope, n: found.cases, omitted: found.omitted })
+    let sample = sample(&data, usize::MAX, runtime)?;
+    let hypothesis = GivenPair { pair: (0, 1), given: (2..sample.size()).collect() };
+    let found = correlation::partial_correlation(&sample, &hypothesis, runtime)?;
+    let omitted = sample.patterns.weight_where(|observed| observed < sample.size());
+    Ok(named! { slope: found.slope, n: found.cases, omitted: omitted })
 }

@@ -3,11 +3,12 @@
 use crate::data::sample;
 use crate::from_r::{Arg, FromR};
 use crate::to_r::{blocks, each, named, Fields};
-use closedform_core::data::{Cases, Numeric, Patterns};
+use closedform_core::data::{Cases, Patterns, Variable};
 use closedform_core::linalg::Matrix;
+use closedform_core::structure::cliques::maximal_cliques;
 use closedform_core::structure::lattice::bit_set;
 use closedform_core::structure::{elements, GeneratingClass, Lattice};
-use closedform_core::{memory, Result, Runtime};
+use closedform_core::{memory, Result, Runtime, VarSet};
 use extendr_api::Length;
 
 /// From `encode_lattice()`.
@@ -18,10 +19,10 @@ impl FromR<'_> for Lattice {
     }
 }
 
-fn patterns(data: &Arg, runtime: &Runtime) -> Result<Patterns> {
+pub fn patterns(data: &Arg, runtime: &Runtime) -> Result<Patterns> {
     match data.field::<Option<Arg>>("moments")? {
         Some(_) => Ok(sample(data, 0, runtime)?.patterns),
-        None => Patterns::of(&data.read::<Cases<Numeric>>()?, runtime),
+        None => Patterns::of(&data.read::<Cases<Variable>>()?, runtime),
     }
 }
 
@@ -41,6 +42,19 @@ pub fn pattern_summary(data: Arg, runtime: &Runtime) -> Result<Fields> {
 pub fn lattice_of_data(data: Arg, runtime: &Runtime) -> Result<Fields> {
     let patterns = patterns(&data, runtime)?;
     Ok(blocks(&Lattice::generated_by(patterns.size, patterns.bit_sets(), runtime)?.blocks))
+}
+
+/// The sets that some row observes and no row exceeds or, with `by_pairs`, the cliques of the graph
+/// that joins variables which some row observes together.
+pub fn observed_sets(data: Arg, by_pairs: bool, runtime: &Runtime) -> Result<Vec<VarSet>> {
+    let patterns = patterns(&data, runtime)?;
+    let observed = patterns.observing().map(|pattern| patterns.observed(pattern));
+    let mut class = GeneratingClass::new(patterns.size, observed.collect());
+    class.generators.sort_unstable();
+    match by_pairs {
+        true => maximal_cliques(&class.graph()?, runtime),
+        false => Ok(class.generators),
+    }
 }
 
 pub fn lattice_of_sets(sets: GeneratingClass, runtime: &Runtime) -> Result<Fields> {

@@ -1,6 +1,7 @@
 //! The routines that R calls. Each converts its arguments, calls the core and converts back.
 
 mod association;
+mod calibration;
 mod call;
 mod categorical;
 mod coefficients;
@@ -36,18 +37,26 @@ macro_rules! routines {
 }
 
 routines! {
-    association::test_strata(counts, roles, replicates, seed);
+    association::test_strata(counts, roles, calibrate, replicates, seed);
     association::odds_ratios(cells, design);
+    calibration::table_reference(fit, small, large, test);
+    calibration::gaussian_reference(joint, data, large, test);
+    calibration::mixed_reference(small, large, sample, test);
+    calibration::table_pair_tests(counts, hypotheses, effort);
+    calibration::gaussian_pair_tests(data, hypotheses);
+    calibration::class_edge_hypotheses(class, pairs, complete);
+    calibration::lattice_hypotheses(lattice, data);
     categorical::table_fit(structure, counts, allowed, decomposable);
+    categorical::table_other_maximum(fit, structure);
     categorical::table_fitted(fit);
     categorical::table_residuals(fit, counts, kind);
     categorical::table_saturated(fit);
+    categorical::table_pearson(fit, counts);
     categorical::table_probability(fit, wanted, evidence);
     categorical::table_log_densities(fit, rows);
     categorical::table_predict(fit, rows, response, likeliest);
     categorical::table_simulate(fit, rows, seed);
     categorical::table_impute(fit, structure, cases, request);
-    categorical::table_edge_tests(class, counts, pairs, complete);
     coefficients::loglinear_coefficients(fit, generators, counts);
     coefficients::loglinear_covariance(fit, generators, has_closed_form, full);
     coefficients::loglinear_leverages(fit, generators, has_closed_form);
@@ -57,9 +66,10 @@ routines! {
     encode::encode_columns(columns);
     encode::finish_codes(handle, new_codes);
     gaussian::gaussian_fit(data, model, start);
-    gaussian::gaussian_regression(normal, wanted);
-    gaussian::gaussian_estimates(normal, wanted, unidentified);
-    gaussian::gaussian_covariance(joint, data, wanted, full);
+    gaussian::gaussian_regression(joint, wanted, pairs);
+    gaussian::gaussian_other_maximum(joint, pairs);
+    gaussian::gaussian_estimates(joint, wanted, pairs);
+    gaussian::gaussian_covariance(joint, data, wanted, adjusted, full);
     gaussian::gaussian_predict(joint, cases, densities);
     gaussian::gaussian_simulate(joint, covariates, rows, seed);
     gaussian::gaussian_impute(joint, data, request);
@@ -86,6 +96,7 @@ routines! {
     graphs::class_chordless_cycle(class);
     lattices::pattern_summary(data);
     lattices::lattice_of_data(data);
+    lattices::observed_sets(data, by_pairs);
     lattices::lattice_of_sets(sets);
     lattices::lattice_list(lattice);
     layouts::layout_excerpt(class, focus, most);
@@ -94,7 +105,7 @@ routines! {
     layouts::layout_arrows(lattice);
     layouts::layout_mosaic(table);
     mixed::mixed_fit(class, sample);
-    mixed::mixed_covariance(class, sample, full);
+    mixed::mixed_covariance(class, sample, adjusted, full);
     mixed::mixed_predict(fit, cases, response);
     mixed::mixed_simulate(fit, rows, seed);
     search::search_decomposable(cases, request);

@@ -13,7 +13,6 @@ use closedform_core::linalg::Matrix;
 use closedform_core::random::Seed;
 use closedform_core::structure::GeneratingClass;
 use closedform_core::{Block, Result, Runtime, VarSet};
-use extendr_api::Robj;
 
 /// From a fit.
 impl FromR<'_> for Distribution {
@@ -61,11 +60,12 @@ pub fn mixed_fit(class: GeneratingClass, sample: MixedSample, runtime: &Runtime)
 pub fn mixed_covariance(
     class: GeneratingClass,
     sample: MixedSample,
+    adjusted: bool,
     full: bool,
     runtime: &Runtime,
-) -> Result<Robj> {
+) -> Result<Fields> {
     let found = fit_mixed(&class, &sample, runtime)?;
-    to_r::covariance(&information::covariance(&found, runtime)?, full, runtime)
+    to_r::block_covariance(information::covariance(&found, adjusted, runtime)?, full, runtime)
 }
 
 pub fn mixed_predict(

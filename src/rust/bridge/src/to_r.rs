@@ -2,7 +2,7 @@
 
 use crate::from_r::Handle;
 use closedform_core::fit::{Diagnostic, Fit};
-use closedform_core::infer::covariance::Covariance;
+use closedform_core::infer::covariance::{BlockCovariance, Covariance};
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::structure::Pair;
 use closedform_core::{memory, Block, Result, Runtime};
@@ -34,6 +34,7 @@ pub struct Fields(pub Vec<(&'static str, Robj)>);
 
 macro_rules! named {
     ($($name:ident: $value:expr),+ $(,)?) => {{
+        #[allow(unused_imports)]
         use $crate::to_r::ToR as _;
         $crate::to_r::Fields(vec![$((stringify!($name), $value.to_r())),+])
     }};
@@ -197,4 +198,14 @@ pub fn covariance(covariance: &dyn Covariance, full: bool, runtime: &Runtime) ->
     } else {
         covariance.variances(runtime)?.to_r()
     })
+}
+
+/// The `covariance` of uncorrelated blocks, and the `support` of each estimate.
+pub fn block_covariance(
+    blocks: Vec<BlockCovariance>,
+    full: bool,
+    runtime: &Runtime,
+) -> Result<Fields> {
+    let support = each(blocks.iter().flat_map(|block| &block.support), |&own| own);
+    Ok(named! { covariance: covariance(&blocks, full, runtime)?, support: support })
 }

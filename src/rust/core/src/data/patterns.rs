@@ -230,6 +230,11 @@ impl Patterns {
         self.weight_where(|observed| observed > 0)
     }
 
+    /// The weight of all the values that are observed.
+    pub fn values(&self) -> f64 {
+        self.observing().map(|p| self.weights[p] * self.observed_count(p) as f64).sum()
+    }
+
     /// The weight of the rows that observe some variables and lack others.
     pub fn incomplete_cases(&self) -> f64 {
         self.weight_where(|observed| (1..self.size).contains(&observed))

@@ -30,11 +30,13 @@ pub struct Control {
     /// How near to the limit to stop, in the units of [`Step::change`].
     pub tolerance: f64,
     pub most_steps: usize,
+    /// Whether to look for other maxima.
+    pub restarts: bool,
 }
 
 impl Default for Control {
     fn default() -> Self {
-        Self { tolerance: 1e-8, most_steps: 10_000 }
+        Self { tolerance: 1e-8, most_steps: 10_000, restarts: true }
     }
 }
 

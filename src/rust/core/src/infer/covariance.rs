@@ -17,6 +17,8 @@ pub trait Covariance {
 pub struct BlockCovariance {
     pub size: usize,
     pub entry: Box<dyn Fn(usize, usize) -> f64>,
+    /// For a probability, the cases behind it. For any other estimate, its residual df.
+    pub support: Vec<f64>,
 }
 
 /// Where the likelihood factors, the estimates of different blocks are uncorrelated.
@@ -26,7 +28,7 @@ impl Covariance for Vec<BlockCovariance> {
         VCOV_ENTRIES.check((side as f64).powi(2), &[])?;
         let mut matrix = Matrix::from_vec(side, side, memory::filled(0.0, side * side)?);
         let mut start = 0;
-        for BlockCovariance { size, entry } in self {
+        for BlockCovariance { size, entry, .. } in self {
             for j in 0..*size {
                 runtime.check()?;
                 (0..*size).for_each(|i| matrix[(start + i, start + j)] = entry(i, j));

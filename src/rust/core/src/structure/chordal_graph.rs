@@ -15,6 +15,19 @@ pub struct ChordalGraph {
     neighbours: Vec<VarSet>,
 }
 
+/// Two variables, and others given which they may be independent.
+#[derive(Clone, Debug, PartialEq)]
+pub struct GivenPair {
+    pub pair: Pair,
+    pub given: VarSet,
+}
+
+impl GivenPair {
+    pub fn scope(&self) -> VarSet {
+        sets::union(&self.given, &[self.pair.0, self.pair.1])
+    }
+}
+
 /// What a search for a path between two vertices came upon.
 pub enum Reach {
     Path(Vec<usize>),
@@ -86,6 +99,16 @@ impl ChordalGraph {
             true => self.is_complete(common),
             false => matches!(self.reach(pair, common), Reach::Side(_)),
         }
+    }
+
+    /// The independence that deleting or adding an edge tests, in the one clique that holds it
+    /// (Frydenberg and Lauritzen 1989), unless the graph would not stay chordal. Without
+    /// `complete`, an edge is added as a term of its own, which leaves a table's model decomposable
+    /// only if its ends have no common neighbour.
+    pub fn edge_hypothesis(&self, pair: Pair, complete: bool) -> Option<GivenPair> {
+        let given = self.common(pair);
+        let is_edge = complete || given.is_empty() || self.joins(pair);
+        (is_edge && self.can_toggle(pair, &given)).then_some(GivenPair { pair, given })
     }
 
     /// Looks from both ends for a path around their `common` neighbours. Every vertex of a

@@ -1,7 +1,9 @@
 //! A distributive lattice of variable sets, held as its join-irreducible elements
 //! (Andersson and Perlman 1991). The lattice itself can have 2^p elements and is never listed.
 
-use crate::{memory, Block, Cause, Result, Runtime, VarSet};
+use super::{all_pairs, pair, GivenPair, Pair};
+use crate::limits::STATEMENT_NAMES;
+use crate::{memory, sets, Block, Cause, Result, Runtime, VarSet};
 use fixedbitset::FixedBitSet;
 use rustc_hash::FxHashMap;
 
@@ -50,8 +52,7 @@ impl Lattice {
         }
         memory::afford::<usize>(2 * members.keys().map(|k| k.count_ones(..)).sum::<usize>())?;
         let block = |(irreducible, variables): (&FixedBitSet, VarSet)| {
-            let parents =
-                crate::sets::difference(&irreducible.ones().collect::<VarSet>(), &variables);
+            let parents = sets::difference(&irreducible.ones().collect::<VarSet>(), &variables);
             Block::new(variables, parents)
         };
         let mut blocks: Vec<Block> = members.into_iter().map(block).collect();
@@ -59,11 +60,32 @@ impl Lattice {
         Ok(Self { blocks })
     }
 
+    /// For each pair of variables of which neither is in the other's join-irreducible set, their
+    /// independence given the rest of those two sets, which the model implies.
+    pub fn independent_pairs(&self, wanted: impl Fn(Pair) -> bool) -> Result<Vec<GivenPair>> {
+        let (mut pairs, mut names) = (Vec::new(), 0);
+        let scopes = crate::block::scopes(&self.blocks);
+        for (i, j) in all_pairs(self.blocks.len()) {
+            let (first, second) = (&self.blocks[i].variables, &self.blocks[j].variables);
+            if sets::contains(&scopes[j], first[0]) {
+                continue;
+            }
+            let both = sets::union(&scopes[i], &scopes[j]);
+            let ends = first.iter().flat_map(|&a| second.iter().map(move |&b| pair(a, b)));
+            for pair in ends.filter(|&pair| wanted(pair)) {
+                names += both.len();
+                STATEMENT_NAMES.check(names as f64, &[])?;
+                pairs.push(GivenPair { pair, given: sets::difference(&both, &[pair.0, pair.1]) });
+            }
+        }
+        Ok(pairs)
+    }
+
     /// The chain whose elements are the first few variables of `order`, for each of `lengths`
     /// in increasing order.
     pub fn chain(order: &[usize], lengths: &[usize]) -> Self {
         let starts = std::iter::once(&0).chain(lengths);
-        let set = |variables: &[usize]| crate::sets::collect(variables.iter().copied());
+        let set = |variables: &[usize]| sets::collect(variables.iter().copied());
         let steps = starts.zip(lengths).filter(|(start, end)| start < end);
         let block = |(&start, &end): (&usize, &usize)| {
             Block::new(set(&order[start..end]), set(&order[..start]))

@@ -20,7 +20,7 @@ pub mod pieces;
 pub mod separation;
 pub mod statements;
 
-pub use chordal_graph::ChordalGraph;
+pub use chordal_graph::{ChordalGraph, GivenPair};
 pub use class::GeneratingClass;
 pub use graph::{all_pairs, pair, Graph, Pair};
 pub use junction::JunctionTree;

@@ -15,13 +15,17 @@ pub enum Structure {
 
 impl Structure {
     /// A lattice's model lies within that of its join-irreducible sets.
-    fn class(&self) -> GeneratingClass {
+    pub fn class(&self) -> GeneratingClass {
         match self {
             Self::Graph(class) => class.clone(),
             Self::Lattice(Lattice { blocks }) => {
                 GeneratingClass { size: block::size(blocks), generators: block::scopes(blocks) }
             }
         }
+    }
+
+    pub fn is_graph(&self) -> bool {
+        matches!(self, Self::Graph(_))
     }
 
     /// Whether each distribution of this model is known to be one of `other`.

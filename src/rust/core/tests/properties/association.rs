@@ -1,8 +1,9 @@
 use crate::categorical::counts_of;
 use crate::naive::*;
 use closedform_core::data::{Counts, Shape, Table};
+use closedform_core::infer::association::homogeneity::homogeneity;
 use closedform_core::infer::association::monte_carlo::p_values;
-use closedform_core::infer::association::odds::{common_ratio, heterogeneity, Confidence};
+use closedform_core::infer::association::odds::{common_ratio, Confidence};
 use closedform_core::infer::association::simpson::Stratified;
 use closedform_core::infer::association::strata::{of_counts, Roles, Stratum};
 use closedform_core::random::Seed;
@@ -34,7 +35,7 @@ fn strata_add_up_to_the_test_of_conditional_independence() {
         let sums = [
             sum(|own| own.discrepancy().deviance),
             sum(|own| own.discrepancy().pearson),
-            sum(Stratum::fitted_cells),
+            sum(|own| (own.row_totals.len() * own.column_totals.len()) as f64),
         ];
         assert_near(&sums, &expected, 1e-10);
     });
@@ -103,7 +104,7 @@ fn odds_ratios_have_their_published_values() {
         &[1.8410800, 0.3492120],
         1e-7,
     );
-    assert_near(&[found.heterogeneity.0, found.heterogeneity.1], &[18.8255, 5.0], 1e-5);
+    assert_near(&[found.homogeneity.statistic, found.homogeneity.df], &[18.8255, 5.0], 1e-5);
 }
 
 #[test]
@@ -120,8 +121,11 @@ fn a_ratio_of_zero_has_the_exact_upper_limit() {
         &[found.upper.recip()],
         1e-8,
     );
-    assert_eq!(heterogeneity(&[[1.0, 2.0, 3.0, 4.0], [0.0, 0.0, 3.0, 4.0]], 0.5), (0.0, 0.0));
-    assert_eq!(heterogeneity(&[[0.0, 2.0, 2.0, 1.0], [0.0, 1.0, 3.0, 4.0]], 0.0), (0.0, 0.0));
+    let df = |tables: &[[f64; 4]]| {
+        homogeneity(tables, Default::default(), &Runtime::detached(1)).unwrap().df
+    };
+    assert_eq!(df(&[[1.0, 2.0, 3.0, 4.0], [0.0, 0.0, 3.0, 4.0]]), 0.0);
+    assert_eq!(df(&[[0.0, 2.0, 2.0, 1.0], [0.0, 1.0, 3.0, 4.0]]), 0.0);
 }
 
 #[test]

@@ -1,7 +1,7 @@
 use crate::naive::*;
 use closedform_core::data::{Counts, Table};
 use closedform_core::family::categorical::{
-    edges, full_table, multinomial, residuals, BayesianBootstrap, CategoricalFit, Fitter,
+    edges, full_table, multinomial, residuals, BayesianBootstrap, CategoricalFit, Effort, Fitter,
     TableSampler,
 };
 use closedform_core::fit::Diagnostic;
@@ -9,7 +9,7 @@ use closedform_core::infer::covariance::Covariance;
 use closedform_core::infer::{impute::impute, simulate::simulate};
 use closedform_core::random::Seed;
 use closedform_core::structure::{all_pairs, ChordalGraph, GeneratingClass, Lattice, Structure};
-use closedform_core::{Block, Runtime, VarSet};
+use closedform_core::{Block, Runtime};
 use rand::Rng;
 
 pub fn counts_of(table: &Table) -> Counts<'_> {
@@ -42,9 +42,14 @@ fn the_closed_form_is_the_limit_of_proportional_fitting() {
         assert_near(&fitted.cells, &expected, 1e-9);
         assert_near(&[fit.log_likelihood], &[log_likelihood(&table.cells, &expected)], 1e-12);
         assert_eq!(fit.convergence.iterations, 0);
-        let saturated = full_table::saturated_log_likelihood(&counts_of(&table), &[], runtime)
-            .unwrap()
-            .unwrap();
+        let saturated = full_table::saturated_log_likelihood(
+            &counts_of(&table),
+            &[],
+            Effort::Once(1e-6),
+            runtime,
+        )
+        .unwrap()
+        .unwrap();
         let squares = |residual| {
             let all =
                 residuals::of_table(&counts_of(&table), fitted.clone(), residual, runtime).unwrap();
@@ -119,7 +124,9 @@ fn two_files_determine_their_lattice_model_and_not_the_saturated_one() {
             saturated.convergence.diagnostic,
             Some(Diagnostic::NotIdentified(vec![0, 1, 2]))
         );
-        let best = full_table::saturated_log_likelihood(&counts, &[], runtime).unwrap().unwrap();
+        let best = full_table::saturated_log_likelihood(&counts, &[], Effort::Once(1e-6), runtime)
+            .unwrap()
+            .unwrap();
         assert_near(&[saturated.log_likelihood, best], &[fit.log_likelihood; 2], 1e-9);
     });
 }
@@ -179,14 +186,13 @@ fn an_edge_test_is_the_difference_between_two_fits() {
             (random_decomposable(5, random), random_table(&random_levels(5, random), 0.0, random));
         let (counts, graph) =
             (counts_of(&table), ChordalGraph::new(&[false; 5], &class.generators));
-        let pairs: Vec<VarSet> = all_pairs(5).map(|(a, b)| vec![a, b]).collect();
         let own = fit_graph(&class, &counts, runtime).fit;
-        for (pair, test) in
-            all_pairs(5).zip(edges::edge_tests(&graph, &counts, &pairs, true, runtime).unwrap())
-        {
-            let changed = toggled(5, &class.generators, pair);
-            assert_eq!(test.is_some(), is_chordal(5, &changed));
-            let Some(test) = test else { continue };
+        for pair in all_pairs(5) {
+            let (changed, hypothesis) =
+                (toggled(5, &class.generators, pair), graph.edge_hypothesis(pair, true));
+            assert_eq!(hypothesis.is_some(), is_chordal(5, &changed));
+            let Some(hypothesis) = hypothesis else { continue };
+            let test = edges::edge_tests(&counts, &[hypothesis], None, runtime).unwrap().remove(0);
             let other =
                 fit_graph(&GeneratingClass::new(5, cliques(5, &changed)), &counts, runtime).fit;
             let df = (own.dimension - other.dimension).abs();
@@ -218,13 +224,10 @@ fn imputations_vary_as_the_beta_binomial_does() {
     let second = [vec![2; 6], vec![1; 14], vec![0; 40]].concat();
     let data = Factors { levels: vec![1, 2], codes: vec![vec![1; 60], second], weights: None };
     let structure = Structure::Graph(GeneratingClass::new(2, vec![vec![0, 1]]));
-    let posterior = BayesianBootstrap {
-        structure,
-        allowed: Vec::new(),
-        cases: data.cases(),
-        rows: (0..60).collect(),
-    };
-    let copies = impute(&posterior, 2000, Seed(1), &Runtime::detached(2)).unwrap();
+    let runtime = &Runtime::detached(2);
+    let posterior =
+        BayesianBootstrap::new(structure, Vec::new(), data.cases(), (0..60).collect(), runtime);
+    let copies = impute(&posterior.unwrap(), 2000, Seed(1), runtime).unwrap();
     assert!(copies.iter().all(|copy| copy.len() == 40));
     let yes: Vec<f64> =
         copies.iter().map(|copy| copy.iter().filter(|&&code| code == 2).count() as f64).collect();
@@ -232,4 +235,20 @@ fn imputations_vary_as_the_beta_binomial_does() {
     let variance = yes.iter().map(|count| (count - mean).powi(2)).sum::<f64>() / 2000.0;
     assert_near(&[mean], &[12.0], 0.03);
     assert_near(&[variance], &[40.0 * 0.3 * 0.7 * 60.0 / 21.0], 0.1);
+}
+
+#[test]
+fn the_saturated_model_meets_the_kuhn_tucker_conditions_with_few_complete_rows() {
+    trials(10, |random, runtime| {
+        let mut data = Factors::random(&[2, 3, 2], 200, 0.0, random);
+        (30..200).for_each(|row| data.codes[1 + row % 2][row] = 0);
+        data.weights = Some((0..200).map(|row| if row < 30 { 1.0 } else { 1e3 }).collect());
+        let class = GeneratingClass::new(3, vec![vec![0, 1, 2]]);
+        let fit = fit_graph(&class, &Counts::Cases(data.cases()), runtime).fit;
+        assert_eq!((fit.convergence.converged, fit.convergence.diagnostic), (true, None));
+        // Expected counts over probabilities are the gradient, even at a cell of 0.
+        let raised: Vec<f64> = fit.estimates[0].cells.iter().map(|p| p.max(1e-200)).collect();
+        let (counts, _) = data.expect(&raised);
+        assert!(counts.iter().zip(&raised).all(|(n, p)| n / p < fit.cases + 1e-3));
+    });
 }

@@ -172,7 +172,7 @@ fn a_pair_that_is_never_observed_together_is_identified_only_by_an_independence(
             Fitted::new(&data, Specification::Generated, 0, 0.0).unwrap().found,
         );
         assert_eq!(
-            (&free.unidentified.0[..], &lattice.unidentified.0[..]),
+            (&free.unidentified.pairs[..], &lattice.unidentified.pairs[..]),
             (&[(1, 2)][..], &[][..])
         );
         assert_eq!(
@@ -202,7 +202,7 @@ fn an_edge_that_is_never_observed_can_follow_from_the_absent_ones() {
         data.columns[0][..100].fill(f64::NAN);
         data.columns[1][100..].fill(f64::NAN);
         let found = Fitted::of_graph(&data, &cycle()).found;
-        assert_eq!((found.unidentified.0.len(), found.fit.dimension), (0, 12.0));
+        assert_eq!((found.unidentified.pairs.len(), found.fit.dimension), (0, 12.0));
     });
 }
 

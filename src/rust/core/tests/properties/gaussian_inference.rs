@@ -2,11 +2,12 @@ use crate::gaussian::{cycle, Fitted};
 use crate::naive::*;
 use closedform_core::family::gaussian::information::DeltaMethod;
 use closedform_core::family::gaussian::quantities::{Part, Target};
+use closedform_core::family::gaussian::small_sample::SmallSample;
 use closedform_core::family::gaussian::{correlation, little, GaussianFit, Normal};
 use closedform_core::infer::covariance::Covariance;
 use closedform_core::limits::GRADIENT_ENTRIES;
 use closedform_core::linalg::{Matrix, Vector};
-use closedform_core::structure::{all_pairs, GeneratingClass};
+use closedform_core::structure::{all_pairs, GeneratingClass, GivenPair};
 use closedform_core::{Block, Error};
 use rand::Rng;
 use std::collections::BTreeMap;
@@ -125,7 +126,8 @@ fn a_partial_correlation_is_a_scaled_concentration() {
         let data = Numbers::random(4, 30, 0.0, random);
         let Fitted { sample, found, .. } = Fitted::unrestricted(&data);
         let k = inverse(found.normal.covariance);
-        let slope = correlation::partial_correlation(&sample, runtime).unwrap().slope;
+        let hypothesis = GivenPair { pair: (0, 1), given: vec![2, 3] };
+        let slope = correlation::partial_correlation(&sample, &hypothesis, runtime).unwrap().slope;
         assert_near(&[slope.asinh().tanh()], &[-k[(0, 1)] / (k[(0, 0)] * k[(1, 1)]).sqrt()], 1e-10);
     });
 }
@@ -140,5 +142,54 @@ fn too_many_standard_errors_are_refused_before_they_are_computed() {
         let method = DeltaMethod::new(fitted.estimate(), &targets, runtime).unwrap();
         let refusal = method.variances(runtime).err();
         assert!(matches!(refusal, Some(Error::TooLarge { limit: GRADIENT_ENTRIES, .. })));
+    });
+}
+
+#[test]
+fn with_only_the_response_missing_the_adjusted_errors_are_those_of_least_squares() {
+    trials(5, |random, runtime| {
+        let mut data = Numbers::random(4, 30, 0.0, random);
+        let rows = random.random_range(8..=30);
+        data.columns[3][rows..].fill(f64::NAN);
+        let design =
+            Matrix::from_fn(rows, 4, |i, j| if j == 0 { 1.0 } else { data.columns[j - 1][i] });
+        let (response, df) =
+            (Vector::from_column_slice(&data.columns[3][..rows]), rows as f64 - 4.0);
+        let unscaled = inverse(design.transpose() * &design);
+        let residuals = &response - &design * &unscaled * design.transpose() * &response;
+        let fitted = Fitted::unrestricted(&data);
+        let targets =
+            [Target { block: Block::new(vec![3], vec![0, 1, 2]), part: Part::Coefficients }];
+        let ml = DeltaMethod::new(fitted.estimate(), &targets, runtime).unwrap();
+        let variances = [ml.variances(runtime).unwrap(), ml.complete_variances(runtime).unwrap()];
+        let found =
+            SmallSample::new(&ml, &targets, [&variances[0], &variances[1]], runtime).unwrap();
+        let expected = unscaled * residuals.norm_squared() / df;
+        assert_near(found.matrix(runtime).unwrap().as_slice(), expected.as_slice(), 1e-6);
+        assert_near(
+            &found.corrections.iter().map(|own| own.df).collect::<Vec<f64>>(),
+            &[df; 4],
+            1e-8,
+        );
+    });
+}
+
+#[test]
+fn the_other_maximum_is_as_likely_and_moves_only_the_aliased_effect() {
+    trials(6, |random, runtime| {
+        let mut data = Numbers::random(4, 80, [0.0, 0.15][random.random_range(0..2)], random);
+        data.columns[0] = (0..80).map(|row| f64::from(row < 20)).collect();
+        data.columns[2][..20].fill(f64::NAN);
+        let GaussianFit { fit, normal, unidentified, .. } = Fitted::unrestricted(&data).found;
+        let other = unidentified.other_maximum(&normal, runtime).unwrap();
+        assert_near(
+            &[data.log_likelihood(&other.mean, &other.covariance)],
+            &[fit.log_likelihood],
+            1e-9,
+        );
+        let on_group = Block::new(vec![1, 2, 3], vec![0]);
+        let found = unidentified.regression(&normal, &on_group, runtime).unwrap();
+        let open: Vec<bool> = found.coefficients.iter().map(|x| x.is_nan()).collect();
+        assert_eq!((open, fit.dimension), (vec![false, false, false, true, false, false], 13.0));
     });
 }

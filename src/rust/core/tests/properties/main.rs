@@ -1,6 +1,7 @@
 //! Seeded properties of the core, each against a naive version.
 
 mod association;
+mod calibration;
 mod categorical;
 mod data;
 mod fit;

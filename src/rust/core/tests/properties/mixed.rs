@@ -94,7 +94,8 @@ fn the_fit_is_a_maximum_with_the_numerical_information() {
             let moved: Vec<f64> = (0..11).map(|i| at[i] + by * f64::from(i == k)).collect();
             assert!(log_likelihood(&moved) < found.fit.log_likelihood);
         }
-        let covariance = information::covariance(&found, runtime).unwrap().matrix(runtime).unwrap();
+        let covariance =
+            information::covariance(&found, false, runtime).unwrap().matrix(runtime).unwrap();
         let expected = inverse_information(&at, 2e-4, log_likelihood);
         assert_near(
             covariance.remove_row(0).remove_column(0).as_slice(),
@@ -206,7 +207,7 @@ fn simulated_cases_give_the_fit_back() {
         );
         let again = draws.fit(&saturated(), runtime).unwrap();
         let variances =
-            information::covariance(&again, runtime).unwrap().variances(runtime).unwrap();
+            information::covariance(&again, false, runtime).unwrap().variances(runtime).unwrap();
         let estimates = flattened(&again);
         assert!((0..12).all(|k| (estimates[k] - expected[k]).abs() < 4.0 * variances[k].sqrt()));
     });

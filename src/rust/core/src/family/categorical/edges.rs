@@ -1,61 +1,47 @@
-//! Tests of one edge between decomposable models, in the one clique that holds it
-//! (Frydenberg and Lauritzen 1989).
+//! Tests that two variables are independent given others, each in its own margin.
 
-use super::full_table::saturated_log_likelihood;
-use super::{CategoricalFit, Fitter};
-use crate::data::{Counts, Shape, Table};
-use crate::structure::{ChordalGraph, JunctionTree, Pair};
-use crate::{sets, Result, Runtime, VarSet};
+use crate::data::levels::Levels;
+use crate::data::{Counts, Table};
+use crate::infer::association::monte_carlo::reference;
+use crate::infer::association::statistics::Discrepancy;
+use crate::infer::association::strata::{of_table, Roles, Stratum};
+use crate::infer::calibration::{Effort, Reference};
+use crate::structure::GivenPair;
+use crate::{Result, Runtime, VarSet};
 
 pub struct EdgeTest {
     /// Twice the log-likelihood ratio.
     pub statistic: f64,
-    /// Adjusted for the zeros of the clique's margin.
+    /// Adjusted for the zeros of the margin.
     pub df: f64,
     pub parameters: f64,
+    pub reference: Reference<Discrepancy>,
 }
 
-/// For each pair, the test of deleting its edge from the chordal `graph` or of adding it, unless
-/// the graph would not stay chordal. Without `complete`, an edge is added as a term of its own,
-/// which leaves the model decomposable only if its ends have no common neighbour.
+/// Each test takes the rows that observe its variables. Without an `effort`, it is not calibrated.
 pub fn edge_tests(
-    graph: &ChordalGraph,
     counts: &Counts,
-    pairs: &[VarSet],
-    complete: bool,
+    pairs: &[GivenPair],
+    effort: Option<Effort>,
     runtime: &Runtime,
-) -> Result<Vec<Option<EdgeTest>>> {
-    let work = (pairs.len() * graph.size) as f64 * 20.0;
-    let cliques =
-        runtime.map(pairs, work, |pair| Ok(clique_of(graph, (pair[0], pair[1]), complete)))?;
-    let local: Vec<VarSet> = cliques.iter().flatten().cloned().collect();
-    let mut margins = counts.margins(&local, runtime)?.into_iter();
-    let test = |(pair, clique): (&VarSet, Option<VarSet>)| {
-        let margin = clique.and_then(|_| margins.next());
-        margin.map(|margin| test_in(&margin, pair, runtime)).transpose()
+) -> Result<Vec<EdgeTest>> {
+    let scopes: Vec<VarSet> = pairs.iter().map(GivenPair::scope).collect();
+    let margins = counts.margins(&scopes, runtime)?;
+    let size = counts.levels().len();
+    let test = |(GivenPair { pair, given }, margin): (&GivenPair, &Table)| {
+        let roles = Roles { rows: vec![pair.0], columns: vec![pair.1], given: given.clone() };
+        let strata = of_table(&margin.shape, &margin.cells, &roles)?.tables;
+        let mut levels = Levels::continuous(size);
+        for &v in &margin.shape.variables {
+            levels.0[v] = margin.sum_onto(&[v])?.positive_cells() as f64;
+        }
+        let calibrated = effort.map(|effort| reference(&strata, effort, runtime));
+        Ok(EdgeTest {
+            statistic: strata.iter().map(|stratum| stratum.discrepancy().deviance).sum(),
+            df: strata.iter().map(Stratum::df).sum(),
+            parameters: levels.edge_df(*pair, given),
+            reference: calibrated.unwrap_or(Ok(Reference::ChiSquared))?,
+        })
     };
-    pairs.iter().zip(cliques).map(test).collect()
-}
-
-fn clique_of(graph: &ChordalGraph, pair: Pair, complete: bool) -> Option<VarSet> {
-    let common = graph.common(pair);
-    let is_edge = complete || common.is_empty() || graph.joins(pair);
-    (is_edge && graph.can_toggle(pair, &common)).then(|| sets::union(&common, &[pair.0, pair.1]))
-}
-
-fn test_in(margin: &Table, pair: &[usize], runtime: &Runtime) -> Result<EdgeTest> {
-    let all: VarSet = (0..margin.shape.variables.len()).collect();
-    let ends = sets::positions(pair, &margin.shape.variables);
-    let halves: Vec<VarSet> = ends.iter().map(|&end| sets::difference(&all, &[end])).collect();
-    let tree = JunctionTree::new(all.len(), &halves).expect("two cliques are decomposable");
-    let shape = Shape::alone(&margin.shape.levels);
-    let counts = Counts::Table { shape, cells: &margin.cells };
-    let CategoricalFit { fit, residual_df, cells, .. } =
-        Fitter::new(&counts, runtime).fit_decomposable(&tree)?;
-    let saturated = saturated_log_likelihood(&counts, &[], runtime)?.unwrap_or(f64::NAN);
-    Ok(EdgeTest {
-        statistic: (2.0 * (saturated - fit.log_likelihood)).max(0.0),
-        df: residual_df,
-        parameters: cells - 1.0 - fit.dimension,
-    })
+    runtime.map(pairs.iter().zip(&margins), 1e4 * pairs.len() as f64, test)
 }

@@ -5,11 +5,11 @@
 
 use super::e_step::EStep;
 use super::incomplete_rows::IncompleteRows;
-use super::{Categorical, Fitter};
+use super::{newton, Categorical, Fitter};
 use crate::data::{Shape, Table};
 use crate::fit::em::{self, Control, Em, Run, Step};
 use crate::fit::restarts::{self, Restarts};
-use crate::fit::{estimate_blocks, Convergence, Maximum};
+use crate::fit::{estimate_blocks, Convergence, Diagnostic, Maximum};
 use crate::network::CliqueTree;
 use crate::random::Seed;
 use crate::{Result, VarSet};
@@ -17,7 +17,12 @@ use rand::Rng;
 use std::cell::Cell;
 
 const ROUND_STEPS: usize = 200;
+/// After this many steps, a concave likelihood is left to Newton's method.
+const PATIENCE: usize = 3 * ROUND_STEPS;
 const MOST_STARTS: usize = 8;
+/// With fewer cases than this for each cell, other maxima are common, and two starts that agree
+/// prove little. Such data get up to this many starts, as far as this many cell visits go.
+const SPARSE: (f64, usize, f64) = (3.0, 40, 5e6);
 /// Cell visits past which only the starts needed to settle a disagreement are made.
 const SEARCH_WORK: f64 = 2e8;
 /// Expected counts, in units of the lightest row, below which a cell may be fading, and is 0.
@@ -32,6 +37,9 @@ pub enum Effort {
     Thorough,
     /// One run to this tolerance, where any maximum will do.
     Once(f64),
+    /// One run of EM from the start with this number, even where there is a closed form. On a flat
+    /// ridge it ends at a point of its own.
+    Elsewhere(usize),
 }
 
 /// The M-step: conditional tables from expected margins, and whether they are exact.
@@ -45,6 +53,8 @@ pub struct CategoricalEm<'a> {
     possible: Vec<Table>,
     /// Whether the latest M-step was exact.
     exact: Cell<bool>,
+    /// Whether EM is known to be too slow for this concave likelihood.
+    crawls: Cell<bool>,
 }
 
 impl Em for CategoricalEm<'_> {
@@ -74,14 +84,20 @@ impl Restarts for CategoricalEm<'_> {
     const IS_BOUNDED: bool = true;
     const FIRST_START_IS_PLAIN: bool = true;
 
-    /// Two, and more if those disagree.
+    /// Two, and more if those disagree or the data are sparse.
     fn starts(&self, runs: &[Run]) -> usize {
-        match runs {
-            [first, second, ..] if first.converged && !self.ties(first, second) => {
-                let work = self.e_step.work + self.e_step.tree.cells() as f64;
-                ((SEARCH_WORK / (work * first.iterations as f64)) as usize).clamp(3, MOST_STARTS)
-            }
-            _ => 2,
+        let ([first, second, ..], false) = (runs, self.is_concave()) else { return 2 };
+        let cells = self.e_step.tree.cells() as f64;
+        let within =
+            |work: f64| (work / ((self.e_step.work + cells) * first.iterations as f64)) as usize;
+        let settling =
+            if self.ties(first, second) { 2 } else { within(SEARCH_WORK).clamp(3, MOST_STARTS) };
+        let is_sparse = self.e_step.total < SPARSE.0 * cells * self.e_step.least_weight.max(1.0);
+        let searching = if is_sparse { within(SPARSE.2).min(SPARSE.1) } else { 2 };
+        if first.converged {
+            settling.max(searching)
+        } else {
+            2
         }
     }
 
@@ -135,14 +151,45 @@ impl<'a> CategoricalEm<'a> {
     ) -> Result<Self> {
         let e_step = EStep::new(tree, rows, fitter.runtime)?;
         let possible = tree.possible_cells(fitter.allowed, &rows.seen)?;
-        Ok(Self { e_step, fitter, submodel, possible, exact: Cell::new(true) })
+        let complete = e_step.observed[0].total() / e_step.total;
+        let (exact, crawls) = (Cell::new(true), Cell::new(complete > 0.0 && complete < 0.01));
+        Ok(Self { e_step, fitter, submodel, possible, exact, crawls })
     }
 
     pub fn maximize(&self) -> Result<Maximum<Table>> {
         match self.fitter.effort {
+            Effort::Thorough if self.is_concave() => self.maximize_concave(),
             Effort::Thorough => restarts::maximize(self),
             Effort::Once(tolerance) => self.maximum(&self.run_from(self.start(0)?, tolerance)?),
+            Effort::Elsewhere(number) => {
+                self.maximum(&self.run_from(self.start(number)?, Control::default().tolerance)?)
+            }
         }
+    }
+
+    /// The likelihood of the saturated model is.
+    fn is_concave(&self) -> bool {
+        self.submodel.is_none() && self.e_step.tree.shapes.len() == 1
+    }
+
+    /// Its maxima form one convex set, so runs that end at different heights have stopped short.
+    fn maximize_concave(&self) -> Result<Maximum<Table>> {
+        let mut maximum = restarts::maximize(self)?;
+        let is_doubtful = maximum.convergence.diagnostic.is_some();
+        if is_doubtful && newton::is_affordable(&self.e_step) && !self.crawls.replace(true) {
+            maximum = restarts::maximize(self)?;
+        }
+        if let Some(Diagnostic::MultipleMaxima(..)) = maximum.convergence.diagnostic {
+            maximum.convergence = Convergence::after(maximum.convergence.iterations, false);
+        }
+        Ok(maximum)
+    }
+
+    fn by_newton(&self, start: &[f64], iterations: usize) -> Result<Run> {
+        let (mut tables, runtime) = (self.tables(start), self.fitter.runtime);
+        let iterations = iterations + newton::maximize(&self.e_step, &mut tables[0], runtime)?;
+        let log_likelihood = self.e_step.expect(&tables, runtime)?.1;
+        Ok(Run { parameters: roots_of(&tables, 1.0), log_likelihood, iterations, converged: true })
     }
 
     fn m_step(&self, roots: &[f64]) -> Result<(Vec<Table>, bool)> {
@@ -196,8 +243,15 @@ impl<'a> CategoricalEm<'a> {
     /// fading after a round are held at 0, and at the end any that would grow is released.
     fn run_from(&self, mut roots: Vec<f64>, tolerance: f64) -> Result<Run> {
         let (mut iterations, mut fading, mut releases) = (0, FADING, 0);
+        let start =
+            (self.is_concave() && newton::is_affordable(&self.e_step)).then(|| roots.clone());
         loop {
-            let control = Control { tolerance, most_steps: ROUND_STEPS };
+            if let Some(start) =
+                start.as_ref().filter(|_| self.crawls.get() || iterations >= PATIENCE)
+            {
+                return self.by_newton(start, iterations);
+            }
+            let control = Control { tolerance, most_steps: ROUND_STEPS, restarts: false };
             let found = em::maximize(self, roots, control, self.fitter.runtime)?;
             iterations += found.iterations;
             let converged = found.converged && self.exact.get();

@@ -67,6 +67,26 @@ impl<'a> Fitter<'a> {
         }
     }
 
+    fn insists_on_em(&self) -> bool {
+        matches!(self.effort, Effort::Elsewhere(_))
+    }
+
+    /// Another fit with this `log_likelihood`, which differs in all that the data do not identify,
+    /// unless the starts that are tried all end lower.
+    pub fn other_maximum(
+        &self,
+        structure: &Structure,
+        log_likelihood: f64,
+    ) -> Result<Option<Fit<Table>>> {
+        for number in 2..10 {
+            let fit = Self { effort: Effort::Elsewhere(number), ..*self }.fit(structure)?.fit;
+            if fit.log_likelihood >= log_likelihood - 1e-9 * (log_likelihood.abs() + fit.cases) {
+                return Ok(Some(fit));
+            }
+        }
+        Ok(None)
+    }
+
     /// Complete data take one pass.
     pub fn fit_decomposable(&self, tree: &JunctionTree) -> Result<CategoricalFit> {
         let Self { counts, runtime, .. } = *self;
@@ -77,7 +97,8 @@ impl<'a> Fitter<'a> {
             return CategoricalFit::new(fit, &margins, tree.positive_cells(&margins)?);
         };
         let graph = Graph::from_sets(tree.levels.len(), &tree.cliques())?;
-        let maximum = if let Some(order) = orient(&graph, rows.patterns.implications()) {
+        let order = orient(&graph, rows.patterns.implications()).filter(|_| !self.insists_on_em());
+        let maximum = if let Some(order) = order {
             fit_factored(&order, &counts.margins(&block::scopes(&order), runtime)?, &tree, runtime)?
         } else {
             CategoricalEm::new(&tree, self, &rows, None)?.maximize()?
@@ -102,7 +123,10 @@ impl<'a> Fitter<'a> {
         let scopes = block::scopes(&blocks);
         let tree = CliqueTree::covering(scopes.clone(), &levels, runtime)?;
         let margins = counts.margins(&scopes, runtime)?;
-        let maximum = match rows.as_ref().filter(|rows| !rows.patterns.factor_over(&blocks)) {
+        let maximum = match rows
+            .as_ref()
+            .filter(|rows| self.insists_on_em() || !rows.patterns.factor_over(&blocks))
+        {
             None => fit_factored(&blocks, &margins, &tree, runtime)?,
             Some(rows) => {
                 let propagation = Propagation::new(&tree)?;
@@ -111,7 +135,9 @@ impl<'a> Fitter<'a> {
                     let own: Vec<Table> = estimate_blocks(&Categorical, &blocks, &own, runtime)?;
                     Ok((propagation.normalize(&tree.gather(&own)?)?, true))
                 };
-                CategoricalEm::new(&tree, self, rows, Some(&m_step))?.maximize()?
+                let is_chain =
+                    blocks.iter().skip(1).zip(&scopes).all(|(own, before)| own.parents == *before);
+                CategoricalEm::new(&tree, self, rows, (!is_chain).then_some(&m_step))?.maximize()?
             }
         };
         let fitted = tree.margins(&maximum.statistics, &scopes, runtime)?;

@@ -88,7 +88,8 @@ impl Fitter<'_> {
             let (tables, convergence) = model.maximize(margins, STEP_WORK, starts, runtime)?;
             Ok((tables, convergence.converged))
         };
-        CategoricalEm::new(tree, self, rows, Some(&m_step))?.maximize()
+        let is_saturated = model.generators().len() == 1;
+        CategoricalEm::new(tree, self, rows, (!is_saturated).then_some(&m_step))?.maximize()
     }
 
     fn require_allowed(&self) -> Result<()> {

@@ -1,6 +1,7 @@
 //! Categorical data: a block is a saturated table of some variables given others.
 
 mod bordered;
+pub mod calibration;
 mod e_step;
 pub mod edges;
 mod em;
@@ -11,10 +12,12 @@ mod hierarchical;
 mod incomplete_rows;
 pub mod information;
 pub mod multinomial;
+mod newton;
 mod posterior;
 pub mod residuals;
 mod sampler;
 mod score;
+pub mod synthetic;
 
 pub use em::Effort;
 pub use fit::{CategoricalFit, Fitter};

@@ -12,7 +12,7 @@ pub struct Probability {
     /// The cell of the block's variables, and that of its parents, with the cases in the latter.
     outcome: usize,
     given: usize,
-    cases: f64,
+    pub cases: f64,
 }
 
 /// Every cell of `conditional`, in its order. `counts` are those behind it, if it is a closed form.
@@ -55,10 +55,10 @@ pub fn free_probabilities(
 
 /// (diag p − p pᵀ) / n within each multinomial, and 0 between them.
 pub fn covariance(probabilities: Vec<Probability>) -> BlockCovariance {
-    let size = probabilities.len();
+    let (size, support) = (probabilities.len(), probabilities.iter().map(|p| p.cases).collect());
     let entry = move |i: usize, j: usize| {
         let (a, b) = (&probabilities[i], &probabilities[j]);
         f64::from(a.given == b.given) * a.value * (f64::from(i == j) - b.value) / a.cases
     };
-    BlockCovariance { size, entry: Box::new(entry) }
+    BlockCovariance { size, entry: Box::new(entry), support }
 }

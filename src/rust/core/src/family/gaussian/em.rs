@@ -43,7 +43,7 @@ impl Restarts for GaussianEm<'_> {
     const FIRST_START_IS_PLAIN: bool = false;
 
     fn starts(&self, _: &[Run]) -> usize {
-        if self.rows.work < CHEAP {
+        if self.model.control.restarts && self.rows.work < CHEAP {
             PERTURBATIONS.len()
         } else {
             1

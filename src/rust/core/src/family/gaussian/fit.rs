@@ -2,13 +2,13 @@
 //! blocks, and otherwise by EM.
 
 use super::em::GaussianEm;
-use super::identification::{flat_directions, Unidentified};
+use super::identification::{apart, flat_directions, Unidentified};
 use super::incomplete_rows::IncompleteRows;
 use super::{LeastSquares, Model, Normal, Regression};
 use crate::data::Sample;
 use crate::fit::{fit_blocks, restarts, Diagnostic, Fit};
 use crate::linalg::Vector;
-use crate::{Result, Runtime};
+use crate::{Error, Result, Runtime};
 
 /// A model's estimate with its data, from which inference works.
 #[derive(Clone, Copy)]
@@ -48,8 +48,25 @@ pub fn fit_gaussian(
     start: Option<&Normal>,
     runtime: &Runtime,
 ) -> Result<GaussianFit> {
+    sample.patterns.require_observed()?;
+    // A closed form fails on an alias, so it need not look for one first. EM would not notice.
+    if sample.patterns.factor_over(&model.blocks) {
+        match fit_known(model, sample, start, runtime) {
+            Err(Error::Constant { .. } | Error::Collinear { .. }) => (),
+            found => return found,
+        }
+    }
+    fit_known(&model.with_aliases(sample, runtime)?, sample, start, runtime)
+}
+
+/// The fit of a model that knows its aliases.
+fn fit_known(
+    model: &Model,
+    sample: &Sample,
+    start: Option<&Normal>,
+    runtime: &Runtime,
+) -> Result<GaussianFit> {
     let (blocks, patterns, given) = (&model.blocks, &sample.patterns, model.covariates);
-    patterns.require_observed()?;
     let (moments, by_em) = match IncompleteRows::find(blocks, sample, runtime)? {
         None => {
             model.check_rows(|i, enough| patterns.rows_observing(&blocks[i].scope(), enough))?;
@@ -83,19 +100,21 @@ pub fn fit_gaussian(
     let observed_with = patterns.observed_with();
     let flat = flat_directions(model, &normal, &observed_with, runtime)?.len();
     // The model settles a pair that is never observed together, unless it leaves one free.
-    let unidentified = Unidentified::apart(if flat > 0 { &observed_with } else { &[] });
+    let pairs = apart(if flat > 0 { &observed_with } else { &[] });
+    let unidentified = Unidentified { pairs, aliases: model.aliases.clone() };
     for (regression, block) in fit.estimates.iter_mut().zip(blocks) {
         regression.shift(block, &sample.shift);
+        unidentified.blank_aliased(&normal, block, regression, runtime)?;
         if unidentified.any_within(&block.scope()) {
             regression.coefficients.fill(f64::NAN);
             regression.covariance.fill(f64::NAN);
         }
     }
-    let of_covariates = given * (given + 3) / 2;
+    let uncounted = given * (given + 3) / 2 + model.aliases.len();
     let together = observed_with.iter().map(|set| set.count_ones(..) - 1).sum::<usize>() / 2;
-    fit.dimension -= (of_covariates + model.pairs(false).count() + flat) as f64;
+    fit.dimension -= (uncounted + model.pairs(false).count() + flat) as f64;
     fit.cases = patterns.weight_where(|observed| observed > given);
     fit.incomplete = patterns.weight_where(|seen| (given + 1..sample.size()).contains(&seen));
-    let unrestricted_dimension = (2 * sample.size() + together - of_covariates) as f64;
+    let unrestricted_dimension = (2 * sample.size() + together - uncounted) as f64;
     Ok(GaussianFit { fit, normal, unrestricted_dimension, unidentified })
 }

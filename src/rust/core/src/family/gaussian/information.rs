@@ -9,14 +9,14 @@ use super::identification::flat_directions;
 use super::incomplete_rows::IncompleteRows;
 use super::least_squares::factor;
 use super::missing_information::{coupled_information, Coupled};
-use super::quantities::{Part, Quantities, Target, Term};
+use super::quantities::{correlation_terms, Part, Quantities, Role, Target, Term};
 use super::root::{Root, RootColumn};
-use super::Estimate;
+use super::{Alias, Estimate};
 use crate::data::moments::places;
 use crate::data::Moments;
 use crate::infer::covariance::Covariance;
 use crate::limits::{GRADIENT_ENTRIES, MATRIX_ENTRIES};
-use crate::linalg::{products_of_panels, Cholesky, Matrix};
+use crate::linalg::{products_of_panels, Cholesky, Matrix, Vector};
 use crate::runtime::chunks;
 use crate::{memory, structure::Pair, Cause, Result, Runtime};
 use std::f64::consts::FRAC_1_SQRT_2;
@@ -25,9 +25,9 @@ const PANEL: usize = 256;
 
 /// The covariance of some targets' estimates.
 pub struct DeltaMethod<'a> {
-    estimate: Estimate<'a>,
+    pub(super) estimate: Estimate<'a>,
     information: Information,
-    quantities: Quantities,
+    pub quantities: Quantities,
     /// The pairs whose concentration would have to be held at 0 if the data were complete.
     absent: Vec<Pair>,
 }
@@ -48,26 +48,77 @@ impl<'a> DeltaMethod<'a> {
         Ok(Self { estimate, information, quantities, absent })
     }
 
+    pub fn is_complete(&self) -> bool {
+        self.estimate.sample.patterns.incomplete_cases() == 0.0
+    }
+
     /// The variances that the same cases would have given, had they been complete.
     pub fn complete_variances(&self, runtime: &Runtime) -> Result<Vec<f64>> {
+        self.complete_information(runtime)?.variances(&self.quantities, runtime)
+    }
+
+    pub(super) fn complete_matrix(&self, runtime: &Runtime) -> Result<Matrix> {
+        self.complete_information(runtime)?.matrix(&self.quantities, runtime)
+    }
+
+    /// For each residual variance, the number of complete cases that would estimate it as well.
+    pub(super) fn residual_cases(&self, runtime: &Runtime) -> Result<Vec<f64>> {
+        let Quantities { residuals, images, .. } = &self.quantities;
+        if self.is_complete() || residuals.is_empty() {
+            return Ok(vec![f64::INFINITY; residuals.len()]);
+        }
+        let mut logs = Quantities { images: images.clone(), ..Quantities::default() };
+        residuals
+            .iter()
+            .for_each(|&(own, image)| logs.push(0.0, vec![(own.recip(), image, image)]));
+        Ok(self
+            .information
+            .variances(&logs, runtime)?
+            .iter()
+            .map(|variance| 2.0 / variance)
+            .collect())
+    }
+
+    /// For each covariance of two variables, the number of complete cases that would estimate their
+    /// correlation as well. With complete data that is known without asking.
+    pub(super) fn correlation_cases(&self, runtime: &Runtime) -> Result<Vec<Option<f64>>> {
+        let Quantities { roles, terms, images, .. } = &self.quantities;
+        let (mut cases, mut places) = (vec![None; roles.len()], Vec::new());
+        let mut correlations = Quantities::default();
+        for (i, (_, role)) in roles.iter().enumerate().filter(|_| !self.is_complete()) {
+            if let (&Role::Covariance { variances, correlation: r, .. }, (_, a, b)) =
+                (role, terms[i][0])
+            {
+                if a != b {
+                    correlations.push(r, correlation_terms([a, b], variances, r));
+                    places.push(i);
+                }
+            }
+        }
+        if !places.is_empty() {
+            correlations.images.clone_from(images);
+            let variances = self.information.variances(&correlations, runtime)?;
+            for ((i, r), variance) in places.into_iter().zip(correlations.estimates).zip(variances)
+            {
+                cases[i] = Some((1.0 - r * r).powi(2) / variance);
+            }
+        }
+        Ok(cases)
+    }
+
+    fn complete_information(&self, runtime: &Runtime) -> Result<Information> {
         let Estimate { model, normal, sample } = self.estimate;
         let mut moments = normal.block_moments(&model.blocks, &sample.shift);
         let cases = sample.patterns.cases() + model.family.prior.cases;
         moments.iter_mut().for_each(|moments| moments.products *= cases);
         let mut complete = Information::new(self.estimate, &moments, |_| false, runtime)?;
-        complete.hold_at_zero(&self.absent, runtime)?;
-        complete.variances(&self.quantities, runtime)
+        complete.hold_at_zero(&self.absent, runtime).map(|()| complete)
     }
 }
 
 impl Covariance for DeltaMethod<'_> {
     fn matrix(&self, runtime: &Runtime) -> Result<Matrix> {
-        let count = self.quantities.terms.len();
-        MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
-        memory::afford::<f64>(count * (3 * count + self.information.parameters()))?;
-        let panels =
-            self.information.panels(&self.quantities, |panel| panel.transpose(), runtime)?;
-        products_of_panels(&panels, runtime)
+        self.information.matrix(&self.quantities, runtime)
     }
 
     fn variances(&self, runtime: &Runtime) -> Result<Vec<f64>> {
@@ -107,9 +158,7 @@ impl Information {
         if !coupled.is_empty() {
             let (cases, whole) = (|i| model.cases(i, &moments), root.full_concentration(blocks));
             let mut parts = coupled_information(&coupled, &moments, cases, &rows, &whole, runtime)?;
-            let all = normal.moments(&(0..patterns.size).collect::<Vec<usize>>(), &sample.shift);
-            let flat = flat_directions(model, normal, &patterns.observed_with(), runtime)?;
-            parts.pin(&coupled, &all, &flat, moments[0].weight());
+            parts.pin(&coupled, &flat_products(estimate, runtime)?, moments[0].weight());
             information.coupled = Some(parts.factor(runtime)?);
         }
         Ok(information)
@@ -158,6 +207,13 @@ impl Information {
         factor.whiten_rows(&mut gradients, runtime)?;
         self.constraints = Some(gradients.transpose());
         Ok(())
+    }
+
+    fn matrix(&self, quantities: &Quantities, runtime: &Runtime) -> Result<Matrix> {
+        let count = quantities.terms.len();
+        MATRIX_ENTRIES.check((count as f64).powi(2), &[])?;
+        memory::afford::<f64>(count * (3 * count + self.parameters()))?;
+        products_of_panels(&self.panels(quantities, |panel| panel.transpose(), runtime)?, runtime)
     }
 
     fn variances(&self, quantities: &Quantities, runtime: &Runtime) -> Result<Vec<f64>> {
@@ -233,4 +289,32 @@ impl Information {
         }
         panel
     }
+}
+
+/// For each direction in which the likelihood is flat, the images M l and M r of a product lᵀ M r
+/// that changes along it, with l and r standardized.
+fn flat_products(
+    Estimate { model, normal, sample }: Estimate,
+    runtime: &Runtime,
+) -> Result<Vec<[Vector; 2]>> {
+    let all = normal.moments(&(0..sample.size()).collect::<Vec<usize>>(), &sample.shift).products;
+    let image = |v: usize| all.column(v + 1) / all[(v + 1, v + 1)].sqrt();
+    let of_alias = |alias: &Alias| {
+        let constant = alias.slopes.dot(&Vector::from_column_slice(&sample.shift)) - alias.level;
+        let function = alias.slopes.clone().insert_row(0, constant);
+        let own = &all * &function;
+        [&own / own.dot(&function).sqrt(), image(alias.variable)]
+    };
+    let observed_with = sample.patterns.observed_with();
+    let pairs = flat_directions(model, normal, &observed_with, runtime)?;
+    let of_pairs = pairs.into_iter().map(|(v, w)| [image(v), image(w)]);
+    // A graph's missing edges are held at 0 later, and until then nothing holds one that is unseen.
+    let pick = |v: usize| {
+        Vector::from_fn(all.nrows(), |i, _| {
+            f64::from(i == v + 1) * normal.covariance[(v, v)].sqrt()
+        })
+    };
+    let unseen = model.pairs(false).filter(|&(v, w)| !observed_with[v].contains(w));
+    let of_edges = unseen.map(|(v, w)| [pick(v), pick(w)]);
+    Ok(of_pairs.chain(of_edges).chain(model.aliases.iter().map(of_alias)).collect())
 }

@@ -85,6 +85,18 @@ impl From<LeastSquares> for Matrix {
 /// The Cholesky factor of the moments of the constant and then `order`, or the statistical
 /// reason why there is none.
 pub fn factor(moments: &Moments, order: &[usize], runtime: &Runtime) -> Result<Cholesky> {
+    match try_factor(moments, order, runtime)? {
+        Ok(factor) => Ok(factor),
+        Err(Dependent(0)) => Err(Cause::NoRows.of([])),
+        Err(Dependent(column)) => Err(explain_dependence(moments, &order[..column], runtime)?),
+    }
+}
+
+pub(super) fn try_factor(
+    moments: &Moments,
+    order: &[usize],
+    runtime: &Runtime,
+) -> Result<std::result::Result<Cholesky, Dependent>> {
     let places = moments.places(order);
     let products = select(&moments.products, &places, &places);
     let floor = |j: usize| match j {
@@ -92,11 +104,7 @@ pub fn factor(moments: &Moments, order: &[usize], runtime: &Runtime) -> Result<C
         _ => COLLINEAR * centred_square(&products, j) + ROUNDING * products[(j, j)],
     };
     let floors: Vec<f64> = (0..places.len()).map(floor).collect();
-    match Cholesky::new(products, &floors, runtime)? {
-        Ok(factor) => Ok(factor),
-        Err(Dependent(0)) => Err(Cause::NoRows.of([])),
-        Err(Dependent(column)) => Err(explain_dependence(moments, &order[..column], runtime)?),
-    }
+    Cholesky::new(products, &floors, runtime)
 }
 
 fn centred_square(products: &Matrix, j: usize) -> f64 {

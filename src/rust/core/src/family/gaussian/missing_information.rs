@@ -75,35 +75,24 @@ pub fn coupled_information(
 }
 
 impl Parts {
-    /// The likelihood is flat along the covariance of a pair that is never observed together.
-    /// Pinning each such covariance changes the variance of nothing that is identified.
-    pub fn pin(
-        &mut self,
-        columns: &[&RootColumn],
-        moments: &Moments,
-        pairs: &[(usize, usize)],
-        cases: f64,
-    ) {
-        let all = &moments.products;
-        let pull = |place: usize| -> Vec<f64> {
+    /// Pins a product lᵀ M r, given by its two images, for each direction in which the likelihood
+    /// is flat. That changes the variance of nothing that is identified.
+    pub fn pin(&mut self, columns: &[&RootColumn], products: &[[Vector; 2]], cases: f64) {
+        let pull = |image: &Vector| -> Vec<f64> {
             let of = |column: &&RootColumn| {
-                column.places.iter().zip(&column.entries).map(|(&a, u)| u * all[(a, place)]).sum()
+                column.places.iter().zip(&column.entries).map(|(&a, u)| u * image[a]).sum()
             };
             columns.iter().map(of).collect()
         };
-        let mut gradients = Matrix::zeros(self.parameters.len(), pairs.len());
-        for (mut gradient, &(v, w)) in gradients.column_iter_mut().zip(pairs) {
-            let (l, r) = (v + 1, w + 1);
-            let (left, right, scale) =
-                (pull(l), pull(r), (cases / (all[(l, l)] * all[(r, r)])).sqrt());
-            let derivatives = self
-                .parameters
-                .iter()
-                .map(|&(a, j)| scale * (all[(a, l)] * right[j] + all[(a, r)] * left[j]));
+        let mut gradients = Matrix::zeros(self.parameters.len(), products.len());
+        for (mut gradient, [l, r]) in gradients.column_iter_mut().zip(products) {
+            let (left, right) = (pull(l), pull(r));
+            let derivatives =
+                self.parameters.iter().map(|&(a, j)| l[a] * right[j] + r[a] * left[j]);
             gradient.copy_from(&Vector::from_iterator(self.parameters.len(), derivatives));
         }
-        if !pairs.is_empty() {
-            self.matrix.gemm(1.0, &gradients, &gradients.transpose(), 1.0);
+        if !products.is_empty() {
+            self.matrix.gemm(cases, &gradients, &gradients.transpose(), 1.0);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Normal data: a block is a multivariate regression of some variables on others.
 
+mod aliasing;
+pub mod calibration;
 mod conditional;
 pub mod correlation;
 mod covariance_selection;
@@ -21,7 +23,9 @@ mod ridge;
 mod root;
 mod sampler;
 mod score;
+pub mod small_sample;
 
+pub use aliasing::Alias;
 pub use fit::{fit_gaussian, Estimate, GaussianFit};
 pub use identification::Unidentified;
 pub use least_squares::{LeastSquares, Regression};

@@ -1,5 +1,6 @@
 //! What is fitted: blocks, any graphs within them, covariates and a prior.
 
+use super::aliasing::{self, pin_dependent, Alias};
 use super::covariance_selection::CovarianceSelection;
 use super::root::Root;
 use super::{Gaussian, Ridge};
@@ -42,6 +43,9 @@ pub struct Model {
     pub covariates: usize,
     pub family: Gaussian,
     pub control: Control,
+    /// None until [`Model::with_aliases`] has looked for them.
+    pub aliases: Vec<Alias>,
+    is_graph: bool,
     selections: Selections,
 }
 
@@ -56,11 +60,21 @@ impl Model {
     ) -> Result<Self> {
         let (patterns, size, mut selections) = (&sample.patterns, sample.size(), Vec::new());
         require(covariates < size, "there are too many covariates")?;
+        let is_graph = matches!(specification, Specification::Given(Structure::Graph(_)));
         let blocks = match specification {
             Specification::Given(Structure::Graph(class)) => {
                 require(class.size == size, "the model does not match its data")?;
-                let blocks;
-                (blocks, selections) = graph_blocks(&class, Some(patterns), runtime)?;
+                let mut blocks;
+                let patterns = Some(patterns).filter(|_| covariates == 0);
+                (blocks, selections) = graph_blocks(&class, patterns, runtime)?;
+                if covariates > 0 {
+                    // Every generator holds the covariates, and so the first block does.
+                    let given = sets::collect(0..covariates);
+                    blocks[0] =
+                        Block::new(sets::difference(&blocks[0].variables, &given), given.clone());
+                    blocks.insert(0, Block::new(given, Vec::new()));
+                    selections.iter_mut().for_each(|(number, _)| *number += 1);
+                }
                 blocks
             }
             Specification::Given(Structure::Lattice(lattice)) => lattice.blocks,
@@ -72,7 +86,39 @@ impl Model {
         };
         require(block::size(&blocks) == size, "the model does not match its data")?;
         let family = Gaussian { prior: Ridge::new(ridge, covariates, sample, runtime)? };
-        Ok(Self { blocks, covariates, family, control: Control::default(), selections })
+        let (control, aliases) = (Control::default(), Vec::new());
+        Ok(Self { blocks, covariates, family, control, aliases, is_graph, selections })
+    }
+
+    /// The same model, knowing which effects `sample` does not identify. A ridge or a graph's
+    /// missing edges can settle all but those of the covariates.
+    pub fn with_aliases(&self, sample: &Sample, runtime: &Runtime) -> Result<Self> {
+        let is_free = self.family.prior.is_flat() && !self.is_graph;
+        let most = if is_free { sample.size() } else { self.covariates };
+        let aliases = aliasing::find(&self.blocks, most, sample, runtime)?;
+        // Runs from several starts would differ in those effects.
+        let control =
+            Control { restarts: self.control.restarts && aliases.is_empty(), ..self.control };
+        Ok(Self { aliases, control, ..self.clone() })
+    }
+
+    /// How many of a variable's coefficients on `predictors` are redundant.
+    pub(super) fn aliased(&self, variable: usize, predictors: &[usize]) -> usize {
+        let is_among = |alias: &Alias| {
+            let last = alias.slopes.iter().rposition(|&slope| slope != 0.0);
+            last.is_some_and(|last| sets::contains(predictors, last))
+        };
+        self.aliases.iter().filter(|alias| alias.variable == variable && is_among(alias)).count()
+    }
+
+    /// The same model, for data with the same patterns.
+    pub(super) fn for_other_data(&self, control: Control) -> Self {
+        Self { control, aliases: Vec::new(), ..self.clone() }
+    }
+
+    /// Whether every block is saturated.
+    pub(super) fn is_saturated(&self) -> bool {
+        self.selections.is_empty()
     }
 
     pub(super) fn selection(&self, number: usize) -> Option<&CovarianceSelection> {
@@ -99,8 +145,8 @@ impl Model {
         })
     }
 
-    /// The moments to which saturated blocks are fitted: with those of the imaginary cases, and
-    /// with the covariances that a block's graph implies.
+    /// The moments to which saturated blocks are fitted: with those of the imaginary cases, with
+    /// aliased effects held at 0, and with the covariances that a block's graph implies.
     pub fn adjust<'a>(
         &self,
         moments: &'a [Moments],
@@ -109,6 +155,11 @@ impl Model {
         let (mut moments, mut convergence) = (Cow::Borrowed(moments), Convergence::CLOSED_FORM);
         if !self.family.prior.is_flat() {
             moments.to_mut().iter_mut().for_each(|moments| self.family.prior.add_to(moments));
+        }
+        for (number, Block { variables, parents }) in self.blocks.iter().enumerate() {
+            if self.aliases.iter().any(|alias| sets::contains(variables, alias.variable)) {
+                pin_dependent(&mut moments.to_mut()[number], parents, runtime)?;
+            }
         }
         for (number, selection) in &self.selections {
             convergence.include(&selection.fit(&mut moments.to_mut()[*number], runtime)?);

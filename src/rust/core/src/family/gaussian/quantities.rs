@@ -6,7 +6,7 @@ use super::least_squares::factor;
 use super::{LeastSquares, Normal, Regression};
 use crate::data::Moments;
 use crate::linalg::{Matrix, Vector};
-use crate::{Block, Result, Runtime};
+use crate::{sets, Block, Result, Runtime};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -28,9 +28,52 @@ pub struct Target {
 /// Σ weight × lᵀ dM r over its terms. Each of l and r is a number in [`Quantities::images`].
 pub type Term = (f64, usize, usize);
 
+/// What a quantity is, of its target's regression.
+#[derive(Clone, Copy, Debug)]
+pub enum Role {
+    /// With the number of its variable's entry in [`Quantities::residuals`].
+    Coefficient {
+        variable: usize,
+        residual: usize,
+    },
+    Covariance {
+        variables: [usize; 2],
+        variances: [f64; 2],
+        correlation: f64,
+    },
+    Correlation {
+        variables: [usize; 2],
+        correlation: f64,
+    },
+}
+
+impl Role {
+    pub fn responses(&self) -> Vec<usize> {
+        match *self {
+            Self::Coefficient { variable, .. } => vec![variable],
+            Self::Covariance { variables, .. } | Self::Correlation { variables, .. } => {
+                sets::collect(variables)
+            }
+        }
+    }
+
+    pub fn correlation(&self) -> Option<f64> {
+        match *self {
+            Self::Coefficient { .. } => None,
+            Self::Covariance { correlation, .. } | Self::Correlation { correlation, .. } => {
+                Some(correlation)
+            }
+        }
+    }
+}
+
 #[derive(Default)]
 pub struct Quantities {
     pub estimates: Vec<f64>,
+    /// With the number of each one's target.
+    pub roles: Vec<(usize, Role)>,
+    /// The residual variance behind each set of coefficients, with its image.
+    pub residuals: Vec<(f64, usize)>,
     pub terms: Vec<Vec<Term>>,
     /// M l, for each vector l.
     pub images: Vec<Vector>,
@@ -47,21 +90,22 @@ impl Quantities {
     ) -> Result<Self> {
         let all = normal.moments(&(0..shift.len()).collect::<Vec<usize>>(), shift);
         let mut quantities = Self::default();
-        for target in targets {
+        for (number, target) in targets.iter().enumerate() {
             let block = &target.block;
             let moments = normal.moments(&block.scope(), shift);
             let mut regression = Regression::from(LeastSquares::of(block, &moments, runtime)?);
             let of_parents = all.products.select_columns(&all.places(&block.parents));
             let of_own = all.products.select_columns(&all.places(&block.variables)[1..]);
             let residuals = quantities.keep(of_own - &of_parents * &regression.coefficients);
+            regression.shift(block, shift);
             unidentified.blank(block, &mut regression);
+            unidentified.blank_aliased(normal, block, &mut regression, runtime)?;
             if target.part == Part::Coefficients {
                 let contrasts =
                     quantities.keep(of_parents * contrasts(block, &moments, shift, runtime)?);
-                regression.shift(block, shift);
-                quantities.push_coefficients(&regression, contrasts, residuals);
+                quantities.push_coefficients((number, target), &regression, contrasts, residuals);
             } else {
-                quantities.push_covariances(&regression.covariance, target.part, residuals);
+                quantities.push_covariances((number, target), &regression.covariance, residuals);
             }
         }
         Ok(quantities)
@@ -78,29 +122,55 @@ impl Quantities {
         self.terms.push(terms);
     }
 
-    fn push_coefficients(&mut self, regression: &Regression, contrasts: usize, residuals: usize) {
+    fn push_coefficients(
+        &mut self,
+        (number, target): (usize, &Target),
+        regression: &Regression,
+        contrasts: usize,
+        residuals: usize,
+    ) {
         for (j, column) in regression.coefficients.column_iter().enumerate() {
-            column.iter().enumerate().for_each(|(i, &value)| {
-                self.push(value, vec![(1.0, contrasts + i, residuals + j)])
-            });
-        }
-    }
-
-    fn push_covariances(&mut self, covariance: &Matrix, part: Part, residuals: usize) {
-        let side = covariance.nrows();
-        for (i, j) in (0..side).flat_map(|j| (j..side).map(move |i| (i, j))) {
-            let (a, b) = (residuals + i, residuals + j);
-            if part == Part::Covariances {
-                self.push(covariance[(i, j)], vec![(1.0, a, b)]);
-            } else if i != j {
-                let (first, second) = (covariance[(i, i)], covariance[(j, j)]);
-                let scale = (first * second).sqrt().recip();
-                let r = covariance[(i, j)] * scale;
-                let terms = [(scale, a, b), (-0.5 * r / first, a, a), (-0.5 * r / second, b, b)];
-                self.push(r, terms.to_vec());
+            let role = Role::Coefficient {
+                variable: target.block.variables[j],
+                residual: self.residuals.len(),
+            };
+            self.residuals.push((regression.covariance[(j, j)], residuals + j));
+            for (i, &value) in column.iter().enumerate() {
+                self.push(value, vec![(1.0, contrasts + i, residuals + j)]);
+                self.roles.push((number, role));
             }
         }
     }
+
+    fn push_covariances(
+        &mut self,
+        (number, target): (usize, &Target),
+        covariance: &Matrix,
+        residuals: usize,
+    ) {
+        let side = covariance.nrows();
+        for (i, j) in (0..side).flat_map(|j| (j..side).map(move |i| (i, j))) {
+            let (a, b, variables) =
+                (residuals + i, residuals + j, [i, j].map(|k| target.block.variables[k]));
+            let variances = [covariance[(i, i)], covariance[(j, j)]];
+            let scale = variances[0].sqrt() * variances[1].sqrt();
+            let r = if i == j { 1.0 } else { covariance[(i, j)] / scale };
+            if target.part == Part::Covariances {
+                self.push(covariance[(i, j)], vec![(1.0, a, b)]);
+                self.roles
+                    .push((number, Role::Covariance { variables, variances, correlation: r }));
+            } else if i != j {
+                self.push(r, correlation_terms([a, b], variances, r));
+                self.roles.push((number, Role::Correlation { variables, correlation: r }));
+            }
+        }
+    }
+}
+
+/// The change in the correlation `r` of the residuals with these images and `variances`.
+pub(super) fn correlation_terms([a, b]: [usize; 2], variances: [f64; 2], r: f64) -> Vec<Term> {
+    let scale = variances[0].sqrt() * variances[1].sqrt();
+    vec![(scale.recip(), a, b), (-0.5 * r / variances[0], a, a), (-0.5 * r / variances[1], b, b)]
 }
 
 /// The vectors l of the intercept in the data's own units, and of the slopes.

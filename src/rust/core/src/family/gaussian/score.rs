@@ -134,7 +134,7 @@ pub fn structural_em(
         let graph =
             Structure::Graph(GeneratingClass { size: sample.size(), generators: cliques.to_vec() });
         let mut model = Model::new(Specification::Given(graph), 0, 0.0, &sample, runtime)?;
-        model.control = Control { tolerance: 1e-4, most_steps: 500 };
+        model.control = Control { tolerance: 1e-4, most_steps: 500, ..Control::default() };
         let GaussianFit { fit, normal, .. } = fit_gaussian(&model, &sample, None, runtime)?;
         Ok(Fitted { log_likelihood: fit.log_likelihood, dimension: fit.dimension, state: normal })
     };

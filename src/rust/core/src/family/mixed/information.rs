@@ -9,9 +9,10 @@ use crate::linalg::{select, Matrix};
 use crate::{memory, sets, Result, Runtime};
 
 /// A discrete variable's estimates are the cells of its table. A continuous one's are the
-/// intercepts, the slopes and the variance.
+/// intercepts, the slopes and the variance, whose covariance may be from the `unbiased` variance.
 pub fn covariance(
     MixedFit { fit, moments, .. }: &MixedFit,
+    unbiased: bool,
     runtime: &Runtime,
 ) -> Result<Vec<BlockCovariance>> {
     let of_block = |i: usize| match &fit.estimates[i] {
@@ -19,7 +20,9 @@ pub fn covariance(
             multinomial::probabilities(&fit.blocks[i], table, Some(&moments[i].counts))
                 .map(multinomial::covariance)
         }
-        MixedEstimate::Continuous(regression) => of_regression(regression, &moments[i], runtime),
+        MixedEstimate::Continuous(regression) => {
+            of_regression(regression, &moments[i], unbiased, runtime)
+        }
     };
     (0..moments.len()).map(of_block).collect()
 }
@@ -27,9 +30,14 @@ pub fn covariance(
 fn of_regression(
     CellRegression { predictors, variance, .. }: &CellRegression,
     moments: &CellMoments,
+    unbiased: bool,
     runtime: &Runtime,
 ) -> Result<BlockCovariance> {
-    let (cells, count, variance) = (moments.counts.cells.len(), predictors.len(), *variance);
+    let (cells, count, cases) =
+        (moments.counts.cells.len(), predictors.len(), moments.counts.total());
+    let df = (cases - (moments.counts.positive_cells() + count) as f64).max(cases.min(1.0));
+    let divisor = if unbiased { df } else { cases };
+    let variance = variance * cases / divisor;
     let (size, places) = (cells + count + 1, sets::positions(predictors, &moments.continuous));
     memory::afford::<f64>(3 * size * count)?;
     let within = select(&moments.within, &places, &places);
@@ -42,9 +50,9 @@ fn of_regression(
     let through_slopes = &loadings * inverse.view_range(1.., 1..);
     let mut own: Vec<f64> = moments.counts.cells.iter().map(|n| n.recip()).collect();
     own.resize(size - 1, 0.0);
-    own.push(2.0 * variance / moments.counts.total());
+    own.push(2.0 * variance / divisor);
     let entry = move |i: usize, j: usize| {
         variance * (through_slopes.row(i).dot(&loadings.row(j)) + if i == j { own[i] } else { 0.0 })
     };
-    Ok(BlockCovariance { size, entry: Box::new(entry) })
+    Ok(BlockCovariance { size, entry: Box::new(entry), support: vec![df; size] })
 }

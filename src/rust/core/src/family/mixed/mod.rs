@@ -1,6 +1,7 @@
 //! Discrete and continuous variables together, with one covariance matrix for all cells. A block
 //! is one variable, and a discrete one has discrete parents only.
 
+pub mod calibration;
 mod fit;
 pub mod information;
 mod predict;

@@ -1,18 +1,77 @@
 //! The exact test of conditional independence, by drawing tables with the observed margins.
 
-use super::hypergeometric::Hypergeometric;
+use super::random_table::RandomTable;
 use super::statistics::Discrepancy;
 use super::strata::Stratum;
+use crate::infer::calibration::{draw_all, is_negligible, Effort, NullDistribution, Reference};
 use crate::limits::{REPLICATES, SIMULATED_CASES};
 use crate::random::{Seed, Stream};
 use crate::runtime::chunks;
-use crate::{memory, Cause, Error, Result, Runtime};
-use rand::seq::SliceRandom;
+use crate::{memory, Cause, Result, Runtime};
 
-/// Replicates that share a stream of random numbers.
-const BATCH: usize = 250;
-/// A hypergeometric draw costs about as much as shuffling this many cases.
-const CASES_PER_DRAW: f64 = 2.0;
+/// The draws that are held at once.
+const ROUND: usize = 100_000;
+
+/// The strata that have anything to test.
+struct Shuffled<'a>(Vec<&'a Stratum>);
+
+impl<'a> Shuffled<'a> {
+    fn new(strata: &'a [Stratum]) -> Self {
+        Self(strata.iter().filter(|stratum| stratum.df() > 0.0).collect())
+    }
+
+    fn sum(&self, of: impl Fn(&Stratum) -> f64) -> f64 {
+        self.0.iter().map(|stratum| of(stratum)).sum()
+    }
+
+    fn is_fractional(&self) -> bool {
+        self.0.iter().flat_map(|stratum| &stratum.cells).any(|cell| cell.2.fract() != 0.0)
+    }
+
+    fn require_size(&self) -> Result<()> {
+        self.0.iter().try_for_each(|stratum| {
+            SIMULATED_CASES.check(stratum.total, &[])?;
+            memory::afford::<u32>(stratum.total.min(8.0 * stratum.df()) as usize)
+        })
+    }
+}
+
+impl NullDistribution for Shuffled<'_> {
+    type Statistic = Discrepancy;
+
+    fn work(&self) -> f64 {
+        let drawing = self.sum(|own| RandomTable::work(own.total, own.df()) + own.total.sqrt());
+        100.0 + drawing + self.sum(|own| 15.0 * own.cells.len() as f64)
+    }
+
+    fn draw(&self, stream: &mut Stream, _: &Runtime) -> Result<Discrepancy> {
+        let (mut table, mut sums) = (RandomTable::default(), Discrepancy::default());
+        for stratum in &self.0 {
+            let margins = (&stratum.row_totals[..], &stratum.column_totals[..]);
+            table.draw(margins, stream, |i, j, count| sums.add(count, stratum.expected(i, j)));
+        }
+        Ok(sums)
+    }
+}
+
+/// The distribution of G² and X², summed over the strata.
+pub fn reference(
+    strata: &[Stratum],
+    effort: Effort,
+    runtime: &Runtime,
+) -> Result<Reference<Discrepancy>> {
+    let null = Shuffled::new(strata);
+    if effort.is_automatic() && is_negligible(null.sum(Stratum::excess), null.sum(Stratum::df)) {
+        return Ok(Reference::ChiSquared);
+    }
+    if null.is_fractional() {
+        return Ok(Reference::Fractional);
+    }
+    if null.require_size().is_err() {
+        return Ok(Reference::TooSlow);
+    }
+    effort.simulate(&null, null.sum(|stratum| stratum.discrepancy().deviance), runtime)
+}
 
 /// The p-values of G² and X². The observed table counts as one more replicate and ties count as
 /// extreme, so the test keeps its level and a p-value is never 0.
@@ -22,97 +81,22 @@ pub fn p_values(
     seed: Seed,
     runtime: &Runtime,
 ) -> Result<[f64; 2]> {
-    if strata.iter().flat_map(|stratum| &stratum.cells).any(|cell| cell.2.fract() != 0.0) {
+    let null = Shuffled::new(strata);
+    if null.is_fractional() {
         return Err(Cause::FractionalCounts.of([]));
     }
     REPLICATES.check(replicates as f64, &[])?;
-    let strata: Vec<&Stratum> = strata.iter().filter(|stratum| stratum.df() > 0.0).collect();
-    let mut observed = Discrepancy::default();
-    for stratum in &strata {
-        SIMULATED_CASES.check(stratum.total, &[])?;
-        memory::afford::<usize>(if is_sparse(stratum) { stratum.total as usize } else { 0 })?;
-        stratum.cells.iter().for_each(|&(i, j, count)| observed.add(count, stratum.expected(i, j)));
-    }
-    let cases: f64 = strata.iter().map(|stratum| stratum.total).sum();
+    null.require_size()?;
+    let parts: [fn(&Discrepancy) -> f64; 2] = [|sums| sums.deviance, |sums| sums.pearson];
     // Tied tables sum the same terms in another order.
-    let threshold = |statistic: f64| statistic - 1e-10 * statistic.abs() - 1e-14 * cases;
-    let sampler = Hypergeometric::default();
-    let batch = |(task, draws): (usize, std::ops::Range<usize>)| {
-        let mut random = seed.stream(task);
-        let mut sums = vec![Discrepancy::default(); draws.len()];
-        for stratum in &strata {
-            match is_sparse(stratum) {
-                true => by_shuffling(stratum, &mut sums, &mut random, runtime)?,
-                false => by_cells(stratum, &sampler, &mut sums, &mut random, runtime)?,
-            }
-        }
-        let extreme = |of: fn(&Discrepancy) -> f64| {
-            sums.iter().filter(|sum| of(sum) >= threshold(of(&observed))).count()
-        };
-        Ok::<_, Error>([extreme(|sum| sum.deviance), extreme(|sum| sum.pearson)])
-    };
-    let work = 50.0 * replicates as f64 * strata.iter().map(|s| s.cells.len() as f64).sum::<f64>();
-    let counts = runtime.map(chunks(0..replicates, BATCH).enumerate(), work, batch)?;
-    let share = |i: usize| 1 + counts.iter().map(|count| count[i]).sum::<usize>();
-    Ok([0, 1].map(|i| share(i) as f64 / (replicates + 1) as f64))
-}
-
-fn is_sparse(stratum: &Stratum) -> bool {
-    stratum.total < CASES_PER_DRAW * stratum.df()
-}
-
-/// Adds a random table's statistics to each of `sums`, drawing each cell given the earlier ones.
-fn by_cells(
-    stratum: &Stratum,
-    sampler: &Hypergeometric,
-    sums: &mut [Discrepancy],
-    random: &mut Stream,
-    runtime: &Runtime,
-) -> Result<()> {
-    let mut unplaced = stratum.column_totals.clone();
-    for (number, sum) in sums.iter_mut().enumerate() {
-        if number == 0 || stratum.total > 1e3 {
-            runtime.check()?;
-        }
-        unplaced.copy_from_slice(&stratum.column_totals);
-        let mut in_later_rows = stratum.total;
-        for (row, &row_total) in stratum.row_totals.iter().enumerate() {
-            let (mut pool, mut wanted) = (in_later_rows, row_total);
-            for (column, left) in unplaced.iter_mut().enumerate() {
-                let count = sampler.draw(pool, *left, wanted, random);
-                sum.add(count, stratum.expected(row, column));
-                pool -= *left;
-                wanted -= count;
-                *left -= count;
-            }
-            in_later_rows -= row_total;
+    let thresholds = parts.map(|of| {
+        (1.0 - 1e-10) * null.sum(|own| of(&own.discrepancy())) - 1e-14 * null.sum(|own| own.total)
+    });
+    let mut extreme = [1, 1];
+    for round in chunks(0..replicates, ROUND) {
+        for sums in draw_all(&null, round, seed, runtime)? {
+            (0..2).for_each(|i| extreme[i] += usize::from(parts[i](&sums) >= thresholds[i]));
         }
     }
-    Ok(())
-}
-
-/// The same by dealing the cases to the rows, at a cost that does not depend on the empty cells.
-fn by_shuffling(
-    stratum: &Stratum,
-    sums: &mut [Discrepancy],
-    random: &mut Stream,
-    runtime: &Runtime,
-) -> Result<()> {
-    let repeat = |(column, &total): (usize, &f64)| std::iter::repeat_n(column, total as usize);
-    let mut deck: Vec<usize> = stratum.column_totals.iter().enumerate().flat_map(repeat).collect();
-    let mut counts = vec![0.0; stratum.column_totals.len()];
-    for sum in sums {
-        runtime.check()?;
-        deck.shuffle(random);
-        let mut rest = &deck[..];
-        for (row, &total) in stratum.row_totals.iter().enumerate() {
-            let hand;
-            (hand, rest) = rest.split_at(total as usize);
-            hand.iter().for_each(|&column| counts[column] += 1.0);
-            for &column in hand {
-                sum.add(std::mem::take(&mut counts[column]), stratum.expected(row, column));
-            }
-        }
-    }
-    Ok(())
+    Ok(extreme.map(|count| count as f64 / (replicates + 1) as f64))
 }

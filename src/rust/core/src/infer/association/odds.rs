@@ -19,11 +19,21 @@ pub struct OddsRatio {
 }
 
 /// Whether no row or column is empty.
-fn is_informative(&[a, b, c, d]: &Fourfold) -> bool {
+pub fn is_informative(&[a, b, c, d]: &Fourfold) -> bool {
     (a > 0.0 && d > 0.0) || (b > 0.0 && c > 0.0)
 }
 
-/// The estimate of Mantel and Haenszel (1959), with the interval of Robins, Breslow and Greenland
+/// The common ratio of Mantel and Haenszel (1959).
+pub fn mantel_haenszel(tables: &[Fourfold]) -> f64 {
+    let (mut above, mut below) = (0.0, 0.0);
+    for [a, b, c, d] in tables.iter().filter(|table| is_informative(table)) {
+        let n = a + b + c + d;
+        (above, below) = (above + a * (d / n), below + b * (c / n));
+    }
+    above / below
+}
+
+/// That ratio, with the interval of Robins, Breslow and Greenland
 /// (1986). For one table these are ad / bc and Woolf's interval. An estimate of 0 or ∞ has no such
 /// interval, and gets the exact conditional one.
 pub fn common_ratio(tables: &[Fourfold], confidence: Confidence) -> OddsRatio {
@@ -36,7 +46,7 @@ pub fn common_ratio(tables: &[Fourfold], confidence: Confidence) -> OddsRatio {
         below += s;
         terms = [terms[0] + p * r, terms[1] + p * s + q * r, terms[2] + q * s];
     }
-    let estimate = above / below;
+    let estimate = mantel_haenszel(tables);
     let (lower, upper) = if estimate == 0.0 {
         (0.0, limit_above_zero(informative().collect(), confidence.tail))
     } else if estimate == f64::INFINITY {
@@ -73,26 +83,4 @@ fn limit_above_zero(tables: Vec<Fourfold>, tail: f64) -> f64 {
         }
     }
     low.exp()
-}
-
-/// Breslow and Day's statistic for one `ratio` in all the tables, with the correction of Tarone
-/// (1985), and its degrees of freedom.
-pub fn heterogeneity(tables: &[Fourfold], ratio: f64) -> (f64, f64) {
-    let count = tables.iter().filter(|table| is_informative(table)).count();
-    if count < 2 || !ratio.is_normal() {
-        return (0.0, 0.0);
-    }
-    let (mut squares, mut shifts, mut variances) = (0.0, 0.0, 0.0);
-    for [a, b, c, d] in tables.iter().copied().filter(is_informative) {
-        // The fitted table is (a + x, b − x, c − x, d + x), for the root x of a quadratic.
-        let (linear, constant) = (a + d + ratio * (b + c), a * d - ratio * b * c);
-        let x =
-            -2.0 * constant / (linear + (linear * linear - 4.0 * (1.0 - ratio) * constant).sqrt());
-        let variance =
-            [a + x, b - x, c - x, d + x].iter().map(|fit| fit.recip()).sum::<f64>().recip();
-        squares += x * x / variance;
-        shifts += x;
-        variances += variance;
-    }
-    ((squares - shifts * shifts / variances).max(0.0), (count - 1) as f64)
 }

@@ -1,6 +1,8 @@
 //! Odds ratios before and after summing over strata.
 
-use super::odds::{common_ratio, heterogeneity, Confidence, Fourfold, OddsRatio};
+use super::homogeneity::{homogeneity, Homogeneity};
+use super::odds::{common_ratio, Confidence, Fourfold, OddsRatio};
+use crate::infer::calibration::Effort;
 use crate::{Result, Runtime};
 
 /// One level of the response and one of the exposure, against the reference level of each.
@@ -10,8 +12,7 @@ pub struct Comparison {
     pub common: OddsRatio,
     /// One for each stratum that has cases.
     pub conditional: Vec<OddsRatio>,
-    /// The statistic and degrees of freedom of the test that the strata share one ratio.
-    pub heterogeneity: (f64, f64),
+    pub homogeneity: Homogeneity,
 }
 
 /// A table of response by exposure by stratum.
@@ -39,6 +40,7 @@ impl Stratified<'_> {
         let strata: Vec<&[f64]> = self.strata().map(|(_, cells)| cells).collect();
         let pairs: Vec<[usize; 2]> =
             compared[1].iter().flat_map(|&j| compared[0].iter().map(move |&i| [i, j])).collect();
+        let effort = Effort { replicates: None, tests: pairs.len() };
         runtime.map(pairs, 20.0 * self.cells.len() as f64, |levels| {
             let ([i, j], [k, l]) = (reference, levels);
             let places = [(i, j), (k, j), (i, l), (k, l)].map(|(r, e)| r + e * self.levels[0]);
@@ -52,7 +54,7 @@ impl Stratified<'_> {
                 marginal: common_ratio(&[summed], confidence),
                 common,
                 conditional: tables.iter().map(within).collect::<Result<_>>()?,
-                heterogeneity: heterogeneity(&tables, common.estimate),
+                homogeneity: homogeneity(&tables, effort, runtime)?,
             })
         })
     }

@@ -1,12 +1,19 @@
 //! How far a two-way table is from independence.
 
 use super::strata::Stratum;
+use crate::infer::calibration::cell_excess;
 
 /// The likelihood ratio statistic G² and Pearson's X².
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Discrepancy {
     pub deviance: f64,
     pub pearson: f64,
+}
+
+impl From<Discrepancy> for f64 {
+    fn from(sums: Discrepancy) -> Self {
+        sums.deviance
+    }
 }
 
 impl Discrepancy {
@@ -26,9 +33,16 @@ impl Stratum {
         self.row_totals[row] * (self.column_totals[column] / self.total)
     }
 
-    /// The number of cells with a positive fit.
-    pub fn fitted_cells(&self) -> f64 {
-        self.row_totals.len() as f64 * self.column_totals.len() as f64
+    /// About how far the mean of G² exceeds its degrees of freedom.
+    pub fn excess(&self) -> f64 {
+        let (rows, columns) = (0..self.row_totals.len(), 0..self.column_totals.len());
+        match self.df() > self.total {
+            true => f64::INFINITY,
+            false => {
+                let cells = rows.flat_map(|i| columns.clone().map(move |j| self.expected(i, j)));
+                cells.map(cell_excess).sum()
+            }
+        }
     }
 
     /// The degrees of freedom, adjusted for empty rows and columns.

@@ -43,7 +43,8 @@ pub fn of_counts(counts: &Counts, roles: &Roles, runtime: &Runtime) -> Result<St
     }
 }
 
-fn of_table(shape: &Shape, cells: &[f64], roles: &Roles) -> Result<Strata> {
+/// The strata of a table, each of whose variables has a role.
+pub fn of_table(shape: &Shape, cells: &[f64], roles: &Roles) -> Result<Strata> {
     let given = shape.restrict(&roles.given);
     let [strata, rows, columns] = [&roles.given, &roles.rows, &roles.columns]
         .map(|set| Projection::new(shape, &shape.restrict(set)));

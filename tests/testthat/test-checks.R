@@ -1,0 +1,41 @@
+test_that("no method swallows an argument", {
+  table <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
+  fits <- list(
+    table, mvn_mle(air), mvn_lm(Ozone ~ Wind, air), decomposable_search(iris, family = "mixed"),
+    decomposable_mle(~ mpg * wt + wt * hp, mtcars, "gaussian")
+  )
+  objects <- c(fits, lapply(fits, summary), list(
+    table$model, decomposition(table), independences(table), lci_lattice(air),
+    missing_patterns(air), explain_collapsibility(table, "Dept"), simpson(Titanic, 4, 3, 1),
+    simpson(Titanic, 4, 3), independence_test(Titanic, 1, 2)
+  ))
+  methods <- getNamespaceInfo("closedform", "S3methods")
+  is_internal <- vapply(methods[, 1], exists, NA, asNamespace("closedform"), inherits = FALSE)
+  methods <- methods[!is_internal & !methods[, 1] %in% c("[", "$", "as.igraph"), ]
+  grDevices::pdf(NULL)
+  on.exit(grDevices::dev.off())
+  for (object in objects) {
+    # These pass their arguments on to base R, or refuse every call.
+    others <- if (inherits(object, "mvn_lm")) "plot" else "terms"
+    for (generic in setdiff(unlist(methods[methods[, 2] %in% class(object), 1]), others)) {
+      expect_error(
+        do.call(generic, list(object, bogus = TRUE)), "`bogus`",
+        class = "closedform_bad_input", info = paste(generic, class(object)[1])
+      )
+    }
+  }
+})
+
+test_that("an argument that does not apply to a family is refused", {
+  table <- decomposable_mle(~ Admit * Dept, UCBAdmissions)
+  expect_bad_input(vcov(table, type = "HC3"), "`type`")
+  expect_bad_input(vcov(mvn_lm(mpg ~ wt, mtcars), "HC3"), "`type`")
+  expect_bad_input(summary(table, errors = "sandwich"), "`errors`")
+  expect_bad_input(predict(table, response = "Admit", se.fit = TRUE), "`se.fit`")
+  expect_bad_input(predict(mvn_mle(air), type = "logdensity", se.fit = TRUE), "`se.fit`")
+  expect_bad_input(simulate(table, newdata = data.frame(Dept = "A")), "`newdata`")
+  expect_bad_input(augment(mvn_mle(air), response = "Ozone"), "`response`")
+  expect_bad_input(anova(table, test = "F"), "`test`")
+  expect_identical(nrow(simulate(mvn_lm(mpg ~ wt, mtcars), newdata = mtcars[1:3, ])), 3L)
+  expect_output(print(list(table), digits = 3), "Decomposable")
+})
