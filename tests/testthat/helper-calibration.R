@@ -102,6 +102,19 @@ graph_design <- function(rows, size, missing = 0, cycle = FALSE, correlation = 0
   }
 }
 
+# The complete bipartite graph, in which no edge has a triangle, with strong partial correlations.
+bipartite_design <- function(rows, side) {
+  joined <- kronecker(1 - diag(2), matrix(0.9 / side, side, side))
+  joined[1, side + 1] <- joined[side + 1, 1] <- 0
+  root <- chol(solve(diag(2 * side) - joined))
+  edges <- unname(Map(c, rep(1:side, side), rep(side + 1:side, each = side)))
+  function() {
+    data <- as.data.frame(matrix(rnorm(rows * 2 * side), rows) %*% root)
+    fit <- hierarchical_mle(edges, data, family = "gaussian")
+    c(fit = glance(fit)$p.value, drop1 = p_of(drop1(fit, list(c("V1", paste0("V", side + 1))))))
+  }
+}
+
 mixed_design <- function(rows, levels, size, skew = 1) {
   function() {
     data <- cbind(draw_chain(rows, levels, skew), draw_normal(rows, size))
@@ -216,6 +229,7 @@ calibration_grid <- alist(
   simpson_design(5, 150),
   graph_design(200, 50), graph_design(15, 8), graph_design(500, 5),
   graph_design(20, 8, cycle = TRUE), graph_design(60, 20, cycle = TRUE, correlation = 0.8),
+  bipartite_design(20, 4), bipartite_design(100, 6),
   graph_design(40, 5, missing = 0.2), graph_design(100, 10, missing = 0.1),
   graph_design(400, 8, missing = 0.2),
   mixed_design(189, c(2, 3, 2, 2, 4), 3, skew = 0.5), mixed_design(40, c(2, 3), 5),

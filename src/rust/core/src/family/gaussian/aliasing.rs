@@ -45,12 +45,18 @@ pub fn find(
     runtime: &Runtime,
 ) -> Result<Vec<Alias>> {
     let (patterns, mut aliases) = (&sample.patterns, Vec::new());
+    if most == 0 {
+        return Ok(aliases);
+    }
     let mut scope_of = vec![0; sample.size()];
     for (number, block) in blocks.iter().enumerate() {
         block.variables.iter().for_each(|&v| scope_of[v] = number);
     }
     let mut generated = Lattice::generated_by(patterns.size, patterns.bit_sets(), runtime)?.blocks;
     generated.retain(|own| own.parents.first().is_some_and(|&first| first < most));
+    if generated.is_empty() || is_settled(&generated, sample, runtime)? {
+        return Ok(aliases);
+    }
     let scopes = block::scopes(blocks);
     for (own, moments) in generated.iter().zip(sample.block_moments(&generated, runtime)?) {
         let usable = sets::intersection(&own.parents, &scopes[scope_of[own.variables[0]]]);
@@ -64,6 +70,14 @@ pub fn find(
         }
     }
     Ok(aliases)
+}
+
+/// Whether the parents of all `blocks` vary freely even in the complete rows, which is the usual
+/// case and takes one pass.
+fn is_settled(blocks: &[Block], sample: &Sample, runtime: &Runtime) -> Result<bool> {
+    let parents = sets::collect(blocks.iter().flat_map(|block| block.parents.iter().copied()));
+    let all = Block::new(sets::collect(0..sample.size()), Vec::new());
+    Ok(try_factor(&sample.block_moments(&[all], runtime)?[0], &parents, runtime)?.is_ok())
 }
 
 /// Adds to the sum of squares of each of `predictors` that depends on earlier ones. That holds its

@@ -77,7 +77,7 @@ impl Comparison<'_> {
         let (betas, least_observed) = self.by_edges(runtime)?;
         let excess = betas.0[0] - df;
         // The correction is trusted less, the fewer cases observe an edge.
-        let error = excess * (0.1 + 2.0 * (1.0 - least_observed)).min(1.0);
+        let error = excess * (2.0 * (1.0 - least_observed)).min(1.0) + self.cycle_error();
         // Far from the critical value, its error cannot change the verdict.
         let is_plain = self.statistic > df + 3.0 * excess + 10.0 * betas.0[1].sqrt()
             || self.statistic < df && is_negligible(error / 5.0, df);
@@ -85,6 +85,15 @@ impl Comparison<'_> {
             return Ok(betas.reference(df));
         }
         effort.simulate(&Bootstrap::new(self, runtime)?, self.statistic, runtime)
+    }
+
+    /// In a piece that is not saturated, an edge's beta can be wrong by about as many cases as its
+    /// ends have neighbours. This bounds the effect on the mean, by the tested edges and by all.
+    fn cycle_error(&self) -> f64 {
+        let degrees = || self.small.model.piece_degrees().chain(self.large.piece_degrees());
+        let (most, squares) =
+            (degrees().fold(0.0, f64::max), degrees().map(|own| own * own).sum::<f64>());
+        (self.df * most).min(squares / 2.0) / self.small.sample.patterns.cases()
     }
 
     fn by_blocks(&self) -> LogBetas {

@@ -19,7 +19,7 @@ const MOST_SWEEPS: usize = 50_000;
 #[derive(Clone)]
 pub struct CovarianceSelection {
     /// By place in the scope.
-    neighbours: Vec<Vec<usize>>,
+    pub neighbours: Vec<Vec<usize>>,
     /// A largest clique.
     pub widest: VarSet,
 }

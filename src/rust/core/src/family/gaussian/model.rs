@@ -121,6 +121,12 @@ impl Model {
         self.selections.is_empty()
     }
 
+    /// The number of neighbours of each variable in each block that is not.
+    pub(super) fn piece_degrees(&self) -> impl Iterator<Item = f64> + '_ {
+        let neighbours = self.selections.iter().flat_map(|(_, own)| &own.neighbours);
+        neighbours.map(|own| own.len().saturating_sub(self.covariates) as f64)
+    }
+
     pub(super) fn selection(&self, number: usize) -> Option<&CovarianceSelection> {
         let place = self.selections.binary_search_by_key(&number, |(own, _)| *own).ok()?;
         Some(&self.selections[place].1)
