@@ -12,7 +12,8 @@
 #'   or `ridge`, or any along with `data`.
 #' @param test `"Chisq"` or `"LRT"`, which are the same, or `"none"` for no p-values.
 #' @param replicates The number of data sets to simulate, however long that takes. By default it is
-#'   chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate.
+#'   chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
+#'   forms need none.
 #' @param model A model in any notation. In a formula, `.` is the fit's model, as in `~ . - A:B`.
 #' @return A table of class `anova`, or a fit.
 #' @inherit decomposable_mle references

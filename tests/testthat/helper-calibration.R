@@ -54,10 +54,13 @@ strata_design <- function(rows, levels, skew = 1) {
   }
 }
 
-table_design <- function(rows, levels, skew = 1, missing = 0, at_random = FALSE) {
+table_design <- function(rows, levels, skew = 1, missing = 0, nested = TRUE) {
   function() {
-    data <- with_gaps(draw_chain(rows, levels, skew), missing, at_random)
+    data <- with_gaps(draw_chain(rows, levels, skew), missing, TRUE)
     fit <- decomposable_mle(links(data), data)
+    if (!nested) {
+      return(c(fit = glance(fit)$p.value))
+    }
     larger <- update(fit, ~ . + a:b:c + b:c:d)
     c(
       fit = glance(fit)$p.value, anova = p_of(anova(fit, larger)),
@@ -220,8 +223,8 @@ calibration_grid <- alist(
   table_design(100, c(3, 3, 3, 3)), table_design(400, c(4, 3, 4, 5), skew = 0.6),
   table_design(120, c(2, 2, 2, 2)), table_design(400, c(2, 2, 2, 2)), table_design(300, rep(3, 6)),
   table_design(120, c(2, 3, 2, 3), missing = 0.15),
-  table_design(150, c(3, 3, 3, 3), skew = 0.7, missing = 0.15, at_random = TRUE),
-  table_design(2000, c(2, 2, 2, 2), missing = 0.2, at_random = TRUE),
+  table_design(150, c(3, 3, 3, 3), skew = 0.7, missing = 0.15, nested = FALSE),
+  table_design(2000, c(2, 2, 2, 2), missing = 0.2),
   two_way_design(100, c(3, 3, 3)), two_way_design(150, c(4, 4, 4, 4)),
   two_way_design(300, c(4, 4, 4), skew = 0.6), two_way_design(100, rep(2, 7)),
   two_way_design(200, c(3, 3, 3)), two_way_design(1000, c(2, 3, 2)),

@@ -31,6 +31,7 @@ fn describe<T>(reference: &Reference<T>, simulated: impl Fn(&[T]) -> Fields) -> 
         Reference::Cumulants(own) => named! { kind: "cumulants", cumulants: own[..] },
         Reference::Simulated(draws) => named! { kind: "simulated" }.and(simulated(draws)),
         Reference::TooSlow => named! { kind: "too slow" },
+        Reference::TooLarge => named! { kind: "too sparse" },
         Reference::Fractional => named! { kind: "fractional" },
     };
     fields.to_r()

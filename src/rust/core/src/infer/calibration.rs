@@ -25,6 +25,8 @@ pub enum Reference<Statistic = f64> {
     Cumulants([f64; 3]),
     Simulated(Vec<Statistic>),
     TooSlow,
+    /// A draw would need a table that is too large to build.
+    TooLarge,
     /// No table can be drawn with margins that are not whole numbers.
     Fractional,
 }

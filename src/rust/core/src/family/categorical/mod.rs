@@ -13,6 +13,7 @@ mod incomplete_rows;
 pub mod information;
 pub mod multinomial;
 mod newton;
+mod null_tables;
 mod posterior;
 pub mod residuals;
 mod sampler;
