@@ -25,9 +25,15 @@ check_level <- function(x, name = deparse(substitute(x))) {
 }
 
 # A method calls this with its `...`, so that no argument is swallowed. It `accepts` those that
-# other packages give to every method of its generic.
-check_unused <- function(..., accepts = NULL) {
+# other packages give to every method of its generic. Those `implied` are accepted with
+# the value that asks for what it does anyway.
+check_unused <- function(..., accepts = NULL, implied = NULL) {
   names <- if (...length()) without(...names() %||% character(...length()), accepts)
+  for (name in if (length(names)) intersect(names(implied), names)) {
+    if (identical(...elt(match(name, ...names())), implied[[name]])) {
+      names <- without(names, name)
+    }
+  }
   if (!length(names)) {
     return()
   }

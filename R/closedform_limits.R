@@ -42,6 +42,7 @@
 #' | Coefficients in [coef()] | 5,000,000 |
 #' | Log-linear coefficients in [vcov()] | 6,000 |
 #' | Terms that [add1()] or [drop1()] tests | 100,000 |
+#' | Cells in the table to which [lci_fit()] goes on after a rejection | 300,000 |
 #' | Cells in the strata of [simpson()] | 20,000,000 |
 #' | Replicates of a simulated test | 100,000,000 |
 #' | Cases in a stratum of that test | 1,000,000,000 |

@@ -60,7 +60,8 @@ raise_failure <- function(failure, variables) {
     ),
     NoRows = bad_input("The data have no rows with anything observed and a positive weight."),
     NoClosedForm = blame(
-      "bad_input", "values are missing in a way that leaves this mixed model no closed form. ",
+      c("bad_input", "no_closed_form"),
+      "values are missing in a way that leaves this mixed model no closed form. ",
       "Pass `na.action = na.omit` to drop the incomplete rows."
     ),
     IncompleteMixedSearch = blame(

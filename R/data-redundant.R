@@ -11,7 +11,7 @@ fit_without_redundant <- function(data, field, fitter) {
     fit <- fitter(drop_redundant(data, field) %||% stop(error))
     terms <- fit$data[[field]]$redundant$terms
     warn(
-      "not_identified", "The data cannot tell ", format_names(unique(terms)), " wholly apart from ",
+      "not_identified", "The data cannot tell ", format_redundant(terms), " wholly apart from ",
       "the terms before, so ", count_of(length(terms), "coefficient is", "coefficients are"),
       " NA, and the others take in the effect. Leave it out, or merge levels.",
       variables = unique(unlist(lapply(terms, function(term) all.vars(str2lang(term)))))
@@ -71,7 +71,9 @@ keep_estimated <- function(columns, design) {
 
 describe_unlike <- function(rows, design) {
   paste0(
-    "The data do not identify the effect of ", format_names(unique(design$redundant$terms)), " in ",
+    "The data do not identify the effect of ", format_redundant(design$redundant$terms), " in ",
     count_of(length(rows), "row"), " of `newdata` (", format_members(rows, 6L), ")."
   )
 }
+
+format_redundant <- function(terms) format_names(gsub("`", "", unique(terms), fixed = TRUE))

@@ -15,6 +15,8 @@
 #'   chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
 #'   forms need none.
 #' @param model A model in any notation. In a formula, `.` is the fit's model, as in `~ . - A:B`.
+#'   For a fit with a lattice it gives the lattice's sets, but a formula with `.` edits the complete
+#'   graph of an unrestricted normal fit.
 #' @return A table of class `anova`, or a fit.
 #' @inherit decomposable_mle references
 #' @name closedform_anova

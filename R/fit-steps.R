@@ -39,7 +39,7 @@ NULL
 #' @export
 drop1.closedform_fit <- function(object, scope = NULL, test = "Chisq", k = 2, replicates = NULL,
                                  ...) {
-  check_unused(...)
+  check_unused(..., implied = list(trace = FALSE, scale = 0))
   fit <- graph_fit(object)
   model <- fit$model
   terms <- if (identical(scope, "edges") || is.null(scope) && !is_table_fit(fit)) {
@@ -58,7 +58,7 @@ drop1.closedform_fit <- function(object, scope = NULL, test = "Chisq", k = 2, re
 #' @export
 add1.closedform_fit <- function(object, scope = NULL, test = "Chisq", k = 2, replicates = NULL,
                                 ...) {
-  check_unused(...)
+  check_unused(..., implied = list(trace = FALSE, scale = 0))
   fit <- graph_fit(object)
   model <- fit$model
   by_edges <- is.null(scope) || identical(scope, "edges")
@@ -85,7 +85,10 @@ graph_fit <- function(object) {
     return(refit(fit, new_model_graph(fit$variables, list(fit$variables))))
   }
   if (!is_graph(fit)) {
-    bad_input("This fit has no graph whose edges could be tested. Compare fits with `anova()`.")
+    bad_input(
+      "This fit has a lattice, and no edges to add or drop. Give `update()` another `lattice`, ",
+      "and compare the fits with `anova()`."
+    )
   }
   fit
 }
@@ -155,6 +158,7 @@ test_changes <- function(fit, terms, change, as_edge, adding, test, replicates) 
     tests[[i]] <- tryCatch(
       by_refitting(terms[[i]]),
       closedform_not_decomposable = untested("the mixed model would not be decomposable."),
+      closedform_no_closed_form = untested("the missing values would leave it no closed form."),
       closedform_no_mle = untested("its estimate does not exist.")
     )
   })

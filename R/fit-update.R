@@ -8,10 +8,9 @@ refit <- function(fit, model) UseMethod("refit")
 update.closedform_fit <- function(object, model, ...) {
   object <- check_fit(object)
   changes <- match.call(expand.dots = FALSE)$...
-  # A fit from `lci_fit()` that went on to a graph is still changed by its lattice.
-  by_graph <- is_graph(object) && !is_relaxed(object)
   if (!missing(model)) {
-    changes[[if (by_graph) "model" else "lattice"]] <- updated_model(object, model)
+    object <- if (edits_graph(object, model)) restated_as_graph(object) else object
+    changes[[if (is_graph(object)) "model" else "lattice"]] <- updated_model(object, model)
   }
   if (length(changes) && !all(nzchar(names(changes) %||% ""))) {
     bad_input("Name each argument that `update()` is to change.")
@@ -24,17 +23,36 @@ update.closedform_fit <- function(object, model, ...) {
     }
     return(eval(call, parent.frame()))
   }
-  changes <- lapply(changes, eval, parent.frame())
+  fit <- refit_with(object, lapply(changes, eval, parent.frame()))
+  fit$call <- call
+  fit
+}
+
+refit_with <- function(fit, changes) {
+  # A fit from `lci_fit()` that went on to a graph is still changed by its lattice.
+  by_graph <- is_graph(fit) && !is_relaxed(fit)
   fixed <- setdiff(names(changes), if (by_graph) "model" else c("lattice", "test", "ridge"))
   if (length(fixed)) {
     bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
   }
-  fit <- if (!by_graph) {
-    refit_lattice(object, changes)
-  } else {
-    refit(object, as_model(changes$model %||% object$model, object$variables))
+  if (!by_graph) {
+    return(refit_lattice(fit, changes))
   }
-  fit$call <- call
+  refit(fit, as_model(changes$model %||% fit$model, fit$variables))
+}
+
+# Whether `model` is meant as a graph, though the fit began as a lattice.
+edits_graph <- function(fit, model) {
+  is_edit <- inherits(model, "formula") && "." %in% all.vars(model) && !covariate_count(fit$data)
+  if (is_graph(fit)) is_relaxed(fit) else is_edit
+}
+
+restated_as_graph <- function(fit) {
+  call <- fit$call[names(fit$call) %in% c("", "data", "weights", "family")]
+  call[[1L]] <- quote(hierarchical_mle)
+  call$family <- if (is_table_fit(fit)) "categorical" else "gaussian"
+  fit <- graph_fit(fit)
+  fit[c("test", "call")] <- list(NULL, call)
   fit
 }
 
@@ -42,7 +60,7 @@ updated_model <- function(fit, model) {
   if (inherits(model, "formula") && !is.null(fit$data[["design"]])) {
     bad_input("To change the covariates, give `update()` both `covariates` and `data`.")
   }
-  if (!inherits(model, "formula") || !is_graph(fit) || is_relaxed(fit)) {
+  if (!inherits(model, "formula") || !is_graph(fit)) {
     return(model)
   }
   terms <- model[[length(model)]]

@@ -95,7 +95,7 @@ check_fit <- function(fit, class = "closedform_fit", what = "a fit from this pac
 #' @rdname closedform_fit
 #' @export
 logLik.closedform_fit <- function(object, ...) {
-  check_unused(...)
+  check_unused(..., implied = list(REML = FALSE))
   check_fit(object)
   structure(object$loglik, df = object$df, nobs = object$nobs, class = "logLik")
 }
@@ -110,7 +110,7 @@ nobs.closedform_fit <- function(object, ...) {
 #' @rdname closedform_fit
 #' @export
 residuals.closedform_fit <- function(object, ...) {
-  check_unused(...)
+  check_unused(..., implied = list(type = "response"))
   means <- fitted(object)
   unlist(mixed_frame(object$data)[colnames(means)], use.names = FALSE) - means
 }

@@ -38,7 +38,7 @@ identified <- function(fit, answer, tolerance = 1e-5) {
   if (length(moved)) {
     warn(
       "not_identified", "The answer is NA where the data do not identify it. ",
-      describe_unidentified(fit) %||% "Too few rows observe its variables together.",
+      describe_unidentified(fit),
       " ", identification_remedy(fit)
     )
   }
@@ -56,15 +56,23 @@ warn_unidentified <- function(fit, consequence) {
 }
 
 identification_remedy <- function(fit) {
-  if (is.null(fit[["joint"]][["aliases"]])) {
-    "`lci_fit()` settles it by assuming an independence."
+  if (!is.null(fit[["joint"]][["aliases"]])) {
+    paste(
+      "To assume that there is no such effect, merge the groups or leave the term out. If a",
+      "reference level is at fault, `relevel()` gives the other contrasts."
+    )
+  } else if (is_table_fit(fit) && !is_graph(fit)) {
+    "Merge rare levels, or give a `lattice` that assumes more."
   } else {
-    "To assume that there is no such effect, merge the groups or leave the term out."
+    "`lci_fit()` settles it by assuming an independence."
   }
 }
 
-# Why a normal fit is not identified, with the `variables` to blame, or NULL if it is.
+# Why a fit is not identified, with any `variables` to blame, or NULL if it is.
 describe_unidentified <- function(fit) {
+  if (identical(fit[["diagnostic"]], "not_identified")) {
+    return("Too few rows observe some variables together.")
+  }
   pairs <- fit[["unidentified"]]
   aliases <- lapply(fit[["joint"]][["aliases"]], describe_alias, fit$data)
   if (!length(pairs) && !length(aliases)) {
@@ -74,7 +82,7 @@ describe_unidentified <- function(fit) {
   apart <- if (length(pairs)) {
     paste0(
       format_names(variables[pairs[1L, ]]), " are never observed together",
-      if (nrow(pairs) > 1L) paste0(", nor are ", count_of(nrow(pairs) - 1L, "other pair")), "."
+      if (nrow(pairs) > 1L) paste(", as is true of", count_of(nrow(pairs) - 1L, "other pair")), "."
     )
   }
   sentences <- c(apart, shorten(unique(unlist(aliases)), 4L))

@@ -149,7 +149,8 @@ correlation_test <- function(source, roles, method, level) {
   if (method == "monte-carlo") {
     bad_input(
       "The Monte Carlo test is for categorical data, and ", format_names(variables), " are ",
-      "measurements, whose t test is exact as it is. Leave out `method`, or make them factors."
+      "measurements, whose t test is exact as it is. Leave out `method` and `replicates`, or ",
+      "make them factors."
     )
   }
   data <- numeric_data(source, variables, named = variables)

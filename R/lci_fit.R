@@ -92,7 +92,8 @@ act_on_verdict <- function(fit, generated) {
   refuse <- function(error) {
     abort(
       c("lci_rejected", sub("closedform_", "", class(error)[1L])), rejection,
-      ", and the model without them cannot be fitted. ", conditionMessage(error),
+      ", and the model without them cannot be fitted. ",
+      sub(" assume more independence with `lci_fit()`,", "", conditionMessage(error), fixed = TRUE),
       " `test = FALSE` gives the rejected fit.",
       variables = error$variables
     )
@@ -128,6 +129,11 @@ fit_untestable <- function(fit) {
   sets <- name_sets(rust(wrap__observed_sets, data, !is_table_fit(fit)), data$variables)
   model <- new_model_graph(fit$variables, lapply(sets, intersect, fit$variables))
   if (is_table_fit(fit)) {
+    cells <- max(vapply(sets, function(set) prod(lengths(fit$levels[set])), 0))
+    check_limit(
+      cells, 3e5, "Its table is too large to fit unasked", "cells",
+      "Find a smaller model with `decomposable_search()`."
+    )
     return(fit_categorical_graph(model, data, fit$call))
   }
   if (length(sets) == 1L) {

@@ -9,6 +9,7 @@
 #'
 #' `anova()` gives Wald's \eqn{F} tests: of each term that no other holds or, for nested fits, of
 #' the coefficients that the larger adds. `drop1()` and `add1()` give the same for single terms.
+#' A term with coefficients that are not identified is tested by those of its contrasts that are.
 #'
 #' @param object,x The result of [mvn_lm()].
 #' @param newdata A data frame of predictors, by default the fit's own.
@@ -17,7 +18,7 @@
 #' @param level The level of the intervals.
 #' @param formula. Changes to the formula, as for [update()].
 #' @param scope The terms to try, as labels or a formula. `drop1()` has a default.
-#' @param test Only `"F"`, or `"Chisq"` for the tests that `errors = "ml"` gives.
+#' @param test `"F"`, or `"Chisq"` for the tests that `errors = "ml"` gives, or `"none"`.
 #' @inheritParams coef.closedform_fit
 #' @param digits The number of significant digits to print.
 #' @param ... For `anova()`, more fits. For `update()`, other arguments to change.
@@ -50,10 +51,19 @@ estimated_parameters <- function(fit) {
   structure(new_parameters(terms, fit$coefficients[kept]), targets = list(target))
 }
 
-# Their `estimates`, with what `covariance()` gives.
+# What `covariance()` gives for them, with their `estimates` at one maximum and, as columns, the
+# directions in which they are `free` to move without changing the likelihood.
 coefficient_covariance <- function(fit, adjusted) {
-  table <- estimated_parameters(fit)
-  c(covariance(fit, table, adjusted, full = TRUE), list(estimates = table$estimate))
+  response <- response_position(fit)
+  predictors <- seq_len(response - 1L)
+  aliases <- Filter(function(alias) alias$variable <= response, fit$joint[["aliases"]])
+  direction <- function(alias) c(-alias$level, alias$slopes[predictors])
+  free <- vapply(aliases, direction, double(response))
+  block <- regression_blocks(fit$joint[c("mean", "cov")], response, predictors, fit$nobs)[[1L]]
+  c(
+    covariance(fit, estimated_parameters(fit), adjusted, full = TRUE),
+    list(estimates = c(block$intercept, block$coefficients), free = matrix(free, response))
+  )
 }
 
 #' @export
@@ -81,6 +91,13 @@ logLik.mvn_lm <- function(object, ...) `attr<-`(NextMethod(), "nobs", response_c
 df.residual.mvn_lm <- function(object, ...) {
   check_unused(...)
   response_cases(check_fit(object)) - (object$df - 1)
+}
+
+#' @rdname mvn_lm_methods
+#' @export
+deviance.mvn_lm <- function(object, ...) {
+  check_unused(...)
+  response_cases(check_fit(object)) * object$sigma^2
 }
 
 #' @export
@@ -152,7 +169,7 @@ pooled_df <- function(df) 1 / mean(1 / df, na.rm = TRUE)
 #' @export
 predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "none", level = 0.95,
                            errors = "adjusted", ...) {
-  check_unused(...)
+  check_unused(..., implied = list(type = "response", na.action = na.pass))
   interval <- match_choice(interval, c("none", "confidence", "prediction"))
   check_flag(se.fit)
   check_level(level)
@@ -166,7 +183,7 @@ predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "n
   design <- do.call(cbind, c(list(rep(1, length(guess$fit))), guess$predictors))
   found <- coefficient_covariance(object, adjusted)
   se <- contrast_errors(design, found$covariance) + 0 * guess$fit
-  df <- pooled_df(found[["df"]][!is.na(found$estimates)] %||% Inf)
+  df <- pooled_df(found[["df"]] %||% Inf)
   fit <- guess$fit
   if (interval != "none") {
     inflation <- if (adjusted) response_cases(object) / df.residual(object) else 1
@@ -196,7 +213,7 @@ fitted.mvn_lm <- function(object, ...) {
 #' @rdname mvn_lm_methods
 #' @export
 residuals.mvn_lm <- function(object, ...) {
-  check_unused(...)
+  check_unused(..., implied = list(type = "response"))
   -fitted(object) + object$data$columns[[response_position(object)]]
 }
 

@@ -11,14 +11,36 @@ anova.mvn_lm <- function(object, ..., test = "F", errors = "adjusted") {
   tests <- Map(wald_test_between, fits[-length(fits)], fits[-1L], adjusted)
   formulas <- vapply(fits, function(fit) deparse1(formula(fit)), "")
   models <- paste0("Model ", seq_along(fits), ": ", formulas, collapse = "\n")
+  if (anyNA(vapply(tests, `[[`, 0, 1L))) {
+    models <- c(models, "Fits that are not nested, or differ in their data, have no test.")
+  } else if (adjusted && all(vapply(fits, is_least_squares, NA))) {
+    tests <- with_common_error(tests, fits)
+  }
   tests <- `names<-`(c(list(no_wald_test), tests), seq_along(fits))
-  wald_table(tests, c("Wald tests of nested fits\n", models), adjusted)
+  wald_table(tests, c("Wald tests of nested fits\n", models), adjusted, test)
+}
+
+is_least_squares <- function(fit) {
+  columns <- fit$data$columns
+  response <- response_position(fit)
+  length(columns) == response && !any(vapply(columns[-response], anyNA, NA)) && fit$joint$ridge == 0
+}
+
+# As in `lm()`, every step is judged by the residual variance of the largest fit.
+with_common_error <- function(tests, fits) {
+  df <- vapply(fits, df.residual, 0)
+  variances <- vapply(fits, deviance, 0) / df
+  rescale <- function(test, step) {
+    own <- step - 1L + which.min(df[step + 0:1])
+    c(test[1L], min(df), test[3L] * variances[own] / variances[which.min(df)])
+  }
+  Map(rescale, tests, seq_along(tests))
 }
 
 #' @rdname mvn_lm_methods
 #' @export
 drop1.mvn_lm <- function(object, scope = NULL, test = "F", errors = "adjusted", ...) {
-  check_unused(...)
+  check_unused(..., implied = list(trace = FALSE, scale = 0))
   design <- check_fit(object)$data$regression
   if (inherits(scope, "formula")) {
     scope <- attr(terms(update(formula(object), scope)), "term.labels")
@@ -27,43 +49,53 @@ drop1.mvn_lm <- function(object, scope = NULL, test = "F", errors = "adjusted", 
   numbers <- match_names(labels, attr(design$terms, "term.labels"), "the regression", "term")
   adjusted <- wants_f(test, errors)
   found <- coefficient_covariance(object, adjusted)
-  test <- function(term) wald_test(1L + which(design$assign == term), found)
+  of_term <- function(term) wald_test(1L + which(design$assign == term), found)
   heading <- paste("Wald tests of the terms of", deparse1(formula(object)))
-  wald_table(`names<-`(lapply(numbers, test), labels), heading, adjusted)
+  wald_table(`names<-`(lapply(numbers, of_term), labels), heading, adjusted, test)
 }
 
 #' @rdname mvn_lm_methods
 #' @export
 add1.mvn_lm <- function(object, scope, test = "F", errors = "adjusted", ...) {
-  check_unused(...)
+  check_unused(..., implied = list(trace = FALSE, scale = 0))
   if (missing(scope)) {
     bad_input("`scope` must give the terms to try, as in `~ . + x + z`.")
   }
   formula <- formula(check_fit(object))
   labels <- if (is.character(scope)) scope else add.scope(formula, update(formula, scope))
   adjusted <- wants_f(test, errors)
-  test <- function(label) {
+  of_term <- function(label) {
     larger <- update(object, call("~", quote(.), call("+", quote(.), str2lang(label))))
     wald_test_between(object, larger, adjusted)
   }
   heading <- paste("Wald tests of terms added to", deparse1(formula))
-  wald_table(sapply(labels, test, simplify = FALSE), heading, adjusted)
+  wald_table(sapply(labels, of_term, simplify = FALSE), heading, adjusted, test)
 }
 
-wants_f <- function(test, errors) is_adjusted(errors) & match_choice(test, c("F", "Chisq")) == "F"
+wants_f <- function(test, errors) {
+  is_adjusted(errors) & match_choice(test, c("F", "Chisq", "none")) != "Chisq"
+}
 
 no_wald_test <- rep(NA_real_, 3L)
 
-# The number of coefficients, the denominator df and the statistic. `found` is from
+# The number of contrasts, the denominator df and the statistic. `found` is from
 # `coefficient_covariance()`.
 wald_test <- function(positions, found) {
-  positions <- positions[!is.na(found$estimates[positions])]
   if (!length(positions)) {
     return(c(0, NA, NA))
   }
-  covariance <- found$covariance[positions, positions, drop = FALSE]
-  z <- found$estimates[positions] / sqrt(diag(covariance))
-  c(length(z), pooled_df(found[["df"]][positions] %||% Inf), sum(z * solve(cov2cor(covariance), z)))
+  errors <- sqrt(diag(found$covariance))[positions]
+  z <- found$estimates[positions] / errors
+  # The contrasts that no free direction changes.
+  free <- qr(found$free[positions, , drop = FALSE] * (abs(found$free[positions, ]) > 1e-9) / errors)
+  contrasts <- qr.Q(free, complete = TRUE)[, seq_along(z) > free$rank, drop = FALSE]
+  if (!length(contrasts)) {
+    return(c(0, NA, NA))
+  }
+  correlation <- cov2cor(found$covariance[positions, positions, drop = FALSE])
+  z <- crossprod(contrasts, z)
+  statistic <- sum(z * solve(crossprod(contrasts, correlation %*% contrasts), z))
+  c(length(z), pooled_df(found[["df"]][positions] %||% Inf), statistic)
 }
 
 wald_test_between <- function(small, large, adjusted) {
@@ -81,7 +113,7 @@ wald_test_between <- function(small, large, adjusted) {
   wald_test(1L + added, coefficient_covariance(large, adjusted))
 }
 
-wald_table <- function(tests, heading, adjusted) {
+wald_table <- function(tests, heading, adjusted, test) {
   column <- function(j) vapply(tests, `[[`, 0, j, USE.NAMES = FALSE)
   df <- column(1L)
   ratio <- column(3L) / df
@@ -90,6 +122,9 @@ wald_table <- function(tests, heading, adjusted) {
     list(Df = df, Res.Df = column(2L), `F value` = ratio, `Pr(>F)` = p_value)
   } else {
     list(Df = df, Chisq = column(3L), `Pr(>Chi)` = p_value)
+  }
+  if (startsWith("none", test)) {
+    columns[length(columns)] <- NULL
   }
   new_anova(`row.names<-`(new_frame(columns), names(tests)), heading, list())
 }

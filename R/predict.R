@@ -18,6 +18,7 @@
 #' @param se.fit `TRUE` adds the conditional *standard deviation* of a continuous response: the
 #'   spread of a new value about its prediction, which more data would not shrink. For normal data,
 #'   `"mean"` adds instead the *standard error* of the predicted mean, as [predict.lm()] does.
+#' @param data The data frame that was fitted, with any other columns, to which to add the results.
 #' @param nsim The number of cases to draw. They take the covariates of the rows of `newdata` in
 #'   turn.
 #' @param seed `NULL`, or a seed for this call alone, as in [simulate()].
@@ -52,7 +53,7 @@
 #' @export
 predict.closedform_fit <- function(object, newdata = NULL, response = NULL, type = NULL,
                                    se.fit = FALSE, ...) {
-  check_unused(...)
+  check_unused(..., implied = list(na.action = na.pass))
   fit <- check_fit(object)
   if (!identical(se.fit, "mean") || !inherits(fit, "closedform_gaussian")) {
     check_flag(se.fit)
@@ -98,10 +99,18 @@ simulate.closedform_fit <- function(object, nsim = 1, seed = NULL, newdata = NUL
 
 #' @rdname predict.closedform_fit
 #' @export
-augment.closedform_fit <- function(x, newdata = NULL, response = NULL, ...) {
+augment.closedform_fit <- function(x, newdata = NULL, response = NULL, data = NULL, ...) {
   check_unused(...)
   fit <- check_fit(x)
-  augment_rows(fit, given_rows(fit, newdata), response)
+  result <- augment_rows(fit, given_rows(fit, newdata), response)
+  if (is.null(data)) {
+    return(result)
+  }
+  if (!is.data.frame(data) || nrow(data) != nrow(result) || !is.null(newdata)) {
+    bad_input("`data` must be the rows that were fitted. Give any others as `newdata`.")
+  }
+  added <- without(names(result)[startsWith(names(result), ".")], names(data))
+  `[<-`(data, added, value = result[added])
 }
 
 # What each family supplies. `rows` is a data frame, or NULL for the fit's own.

@@ -19,9 +19,12 @@ or \code{ridge}, or any along with \code{data}.}
 \item{test}{\code{"Chisq"} or \code{"LRT"}, which are the same, or \code{"none"} for no p-values.}
 
 \item{replicates}{The number of data sets to simulate, however long that takes. By default it is
-chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate.}
+chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
+forms need none.}
 
-\item{model}{A model in any notation. In a formula, \code{.} is the fit's model, as in \code{~ . - A:B}.}
+\item{model}{A model in any notation. In a formula, \code{.} is the fit's model, as in \code{~ . - A:B}.
+For a fit with a lattice it gives the lattice's sets, but a formula with \code{.} edits the complete
+graph of an unrestricted normal fit.}
 }
 \value{
 A table of class \code{anova}, or a fit.

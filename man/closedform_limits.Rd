@@ -51,6 +51,7 @@ asked for.
    Coefficients in \code{\link[=coef]{coef()}} \tab 5,000,000 \cr
    Log-linear coefficients in \code{\link[=vcov]{vcov()}} \tab 6,000 \cr
    Terms that \code{\link[=add1]{add1()}} or \code{\link[=drop1]{drop1()}} tests \tab 100,000 \cr
+   Cells in the table to which \code{\link[=lci_fit]{lci_fit()}} goes on after a rejection \tab 300,000 \cr
    Cells in the strata of \code{\link[=simpson]{simpson()}} \tab 20,000,000 \cr
    Replicates of a simulated test \tab 100,000,000 \cr
    Cases in a stratum of that test \tab 1,000,000,000 \cr

@@ -24,7 +24,8 @@ edge is added to a graphical model with the terms that keep it graphical. Given 
 \item{k}{The penalty for each parameter in the column \code{AIC}; \code{log(nobs(object))} gives BIC.}
 
 \item{replicates}{The number of data sets to simulate, however long that takes. By default it is
-chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate.}
+chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
+forms need none.}
 
 \item{...}{Not used.}
 }

@@ -11,7 +11,8 @@ lci_test(fit, replicates = NULL)
 the test of that lattice.}
 
 \item{replicates}{The number of data sets to simulate, however long that takes. By default it is
-chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate.}
+chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
+forms need none.}
 }
 \value{
 An \code{htest}. If not even a pair can be tested, that is an error.

@@ -8,6 +8,7 @@
 \alias{sigma.mvn_lm}
 \alias{logLik.mvn_lm}
 \alias{df.residual.mvn_lm}
+\alias{deviance.mvn_lm}
 \alias{formula.mvn_lm}
 \alias{print.mvn_lm}
 \alias{predict.mvn_lm}
@@ -25,6 +26,8 @@
 \method{logLik}{mvn_lm}(object, ...)
 
 \method{df.residual}{mvn_lm}(object, ...)
+
+\method{deviance}{mvn_lm}(object, ...)
 
 \method{formula}{mvn_lm}(x, ...)
 
@@ -73,7 +76,7 @@
 
 \item{formula.}{Changes to the formula, as for \code{\link[=update]{update()}}.}
 
-\item{test}{Only \code{"F"}, or \code{"Chisq"} for the tests that \code{errors = "ml"} gives.}
+\item{test}{\code{"F"}, or \code{"Chisq"} for the tests that \code{errors = "ml"} gives, or \code{"none"}.}
 
 \item{scope}{The terms to try, as labels or a formula. \code{drop1()} has a default.}
 }
@@ -92,6 +95,7 @@ response, and so does \code{df.residual()}. \code{sigma()} is the maximum likeli
 \details{
 \code{anova()} gives Wald's \eqn{F} tests: of each term that no other holds or, for nested fits, of
 the coefficients that the larger adds. \code{drop1()} and \code{add1()} give the same for single terms.
+A term with coefficients that are not identified is tested by those of its contrasts that are.
 }
 \examples{
 fit <- mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality)

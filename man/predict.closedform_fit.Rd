@@ -21,7 +21,7 @@
 
 \method{simulate}{closedform_fit}(object, nsim = 1, seed = NULL, newdata = NULL, ...)
 
-\method{augment}{closedform_fit}(x, newdata = NULL, response = NULL, ...)
+\method{augment}{closedform_fit}(x, newdata = NULL, response = NULL, data = NULL, ...)
 }
 \arguments{
 \item{object, x}{A fit.}
@@ -48,6 +48,8 @@ spread of a new value about its prediction, which more data would not shrink. Fo
 turn.}
 
 \item{seed}{\code{NULL}, or a seed for this call alone, as in \code{\link[=simulate]{simulate()}}.}
+
+\item{data}{The data frame that was fitted, with any other columns, to which to add the results.}
 }
 \value{
 \code{predict()} gives a matrix, a factor or a vector, with the rows of \code{newdata} in order.

@@ -74,6 +74,7 @@ test_that("a p-value that cannot be had is NA, with the way to one", {
   fractional <- independence_test(HairEyeColor / 20.5, "Hair", "Eye")
   expect_identical(fractional$p.value, NA_real_)
   expect_match(printed(fractional), "Round them")
+  expect_identical(glance(decomposable_mle(~ Hair + Eye, HairEyeColor / 20.5))$p.value, NA_real_)
   expect_identical(glance(mvn_mle(air))$p.value, NA_real_)
 })
 
@@ -108,6 +109,9 @@ test_that("the edges of a mixed model are tested where it stays decomposable", {
   added <- add1(update(fit, ~ a + b + a * v1 + v2))
   expect_identical(is.na(added$LRT), rownames(added) %in% c("<none>", "b:v1"))
   expect_match(printed(added), "would not be decomposable")
+  data$v2[1:6] <- NA
+  dropped <- drop1(update(fit, data = data))
+  expect_identical(is.na(dropped$LRT), rownames(dropped) %in% c("<none>", "a:v1"))
 })
 
 test_that("the results of a search say that they ignore it, and have no stars", {

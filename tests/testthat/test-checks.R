@@ -39,3 +39,13 @@ test_that("an argument that does not apply to a family is refused", {
   expect_identical(nrow(simulate(mvn_lm(mpg ~ wt, mtcars), newdata = mtcars[1:3, ])), 3L)
   expect_output(print(list(table), digits = 3), "Decomposable")
 })
+
+test_that("an argument that asks for what a method does anyway is accepted", {
+  fit <- mvn_lm(mpg ~ wt, mtcars)
+  expect_identical(predict(fit, type = "response", na.action = na.pass), predict(fit))
+  expect_identical(residuals(fit, type = "response"), residuals(fit))
+  expect_identical(logLik(fit, REML = FALSE), logLik(fit))
+  expect_bad_input(logLik(fit, REML = TRUE), "`REML`")
+  expect_bad_input(predict(fit, type = "terms"), "`type`")
+  expect_equal(augment(fit, data = mtcars), cbind(mtcars, augment(fit)[c(".fitted", ".resid")]))
+})

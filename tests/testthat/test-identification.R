@@ -152,3 +152,20 @@ test_that("only a structural zero is imputed as a certainty", {
   zeros <- data.frame(g = 1, y = "yes")
   expect_identical(share(hierarchical_mle(~ g * y, data, structural_zeros = zeros)), 0)
 })
+
+test_that("a term is tested by the contrasts that are identified, however it is coded", {
+  set.seed(1)
+  data <- data.frame(s = factor(rep(c("A", "B", "C"), c(3, 30, 30))), x = rnorm(63))
+  data$y <- replace((data$s == "C") + rnorm(63), 1:3, NA)
+  expected <- drop1(lm(y ~ s + x, data), test = "F")[-1, c("Df", "F value", "Pr(>F)")]
+  for (coded in list(data$s, relevel(data$s, "B"), as.ordered(data$s))) {
+    fit <- expect_unidentified(mvn_lm(y ~ s + x, transform(data, s = coded)), "`s`")
+    expect_equal(drop1(fit)[names(expected)], expected, ignore_attr = TRUE)
+  }
+})
+
+test_that("a flat ridge of a normal likelihood is not called many maxima", {
+  set.seed(1)
+  data <- with_patterns(draw_normal(300, 4), list(1:2, 2:3, 3:4, c(1, 4)))
+  expect_match(capture_warnings(mvn_mle(data)), "never observed together")
+})

@@ -195,3 +195,20 @@ test_that("a rejected table goes on to the margins that its rows observe", {
   expect_equal(coef(fit), coef(hierarchical_mle(~ .^2, forms)), tolerance = 1e-6)
   expect_near(deviance(fit), 0, 1e-4)
 })
+
+test_that("a formula with a dot edits the graph of a fit that assumes nothing", {
+  lacking <- list(c("Ozone", "Solar.R", "Temp"), c("Solar.R", "Wind", "Temp"))
+  expected <- decomposable_mle(lacking, air, "gaussian")
+  for (fit in list(relaxed_fit(air), mvn_mle(air))) {
+    smaller <- update(fit, ~ . - Ozone:Wind)
+    expect_equal(logLik(smaller), logLik(expected))
+    expect_equal(logLik(update(smaller, data = air)), logLik(expected))
+  }
+  expect_bad_input(update(lci_fit(air, test = FALSE), ~ . - Ozone:Wind), "`lattice`")
+})
+
+test_that("a rejected table that is too large to go on from is refused at once", {
+  set.seed(1)
+  data <- with_gaps(draw_chain(500, rep(5, 10), stay = 0.6), 0.05)
+  expect_error(lci_fit(data, family = "categorical"), "search", class = "closedform_lci_rejected")
+})

@@ -42,6 +42,13 @@ test_that("with only the response missing, inference is that of lm()", {
   }
 })
 
+test_that("a sequence of fits is tested as by lm()", {
+  formulas <- c(mpg ~ 1, mpg ~ wt, mpg ~ wt + factor(cyl))
+  tests <- function(fitter) do.call(anova, lapply(formulas, fitter, mtcars))$`Pr(>F)`
+  expect_equal(log(tests(mvn_lm)), log(tests(lm)))
+  expect_match(printed(anova(mvn_lm(mpg ~ wt, mtcars), mvn_lm(mpg ~ hp, mtcars))), "not nested")
+})
+
 test_that("mice pools regressions unaided", {
   skip_if_not_installed("mice")
   set.seed(1)

@@ -36,6 +36,16 @@ impl Counts<'_> {
         }
     }
 
+    /// Whether any count is not a whole number.
+    pub fn is_fractional(&self) -> bool {
+        let any = |counts: &[f64]| counts.iter().any(|count| count.fract() != 0.0);
+        match self {
+            Self::Cases(cases) => cases.weights.is_some_and(any),
+            Self::Table { cells, .. } => any(cells),
+            Self::Margins { tables, .. } => tables.iter().any(|table| any(&table.cells)),
+        }
+    }
+
     /// The table over each of `sets`, among the rows that observe all of that set.
     pub fn margins(&self, sets: &[VarSet], runtime: &Runtime) -> Result<Vec<Table>> {
         let levels = self.levels();

@@ -56,6 +56,9 @@ impl Comparison<'_> {
                 }
             }
         }
+        if counts.is_fractional() {
+            return Ok(Reference::Fractional);
+        }
         let null = match Simulation::exact(self, &groups)? {
             Some(exact) => exact,
             None if cells > MOST_CELLS => return Ok(Reference::TooLarge),

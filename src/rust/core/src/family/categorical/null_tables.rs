@@ -38,8 +38,7 @@ pub struct Simulation<'a> {
 }
 
 impl<'a> Simulation<'a> {
-    /// Draws with the observed margins, if the smaller model is decomposable and these are complete
-    /// and whole.
+    /// Draws with the observed margins, if the smaller model is decomposable and the rows complete.
     pub fn exact(test: &'a Comparison, groups: &'a [Group]) -> Result<Option<Self>> {
         let (Fitter { counts, allowed, runtime, .. }, size) =
             (test.fitter, test.fitted.tree.levels.len());
@@ -52,9 +51,6 @@ impl<'a> Simulation<'a> {
             return Ok(None);
         };
         let margins = counts.margins(&block::scopes(&blocks), runtime)?;
-        if margins.iter().flat_map(|table| &table.cells).any(|count| count.fract() != 0.0) {
-            return Ok(None);
-        }
         let small = Small::Fixed(fit_margins(&blocks, &margins, runtime)?.log_likelihood);
         let synthesizer =
             Synthesizer::new(undivided(&groups[0]), &blocks, &margins, Sharing::Shuffled);
@@ -85,7 +81,7 @@ impl<'a> Simulation<'a> {
 
 /// One row that holds all the cases of complete data.
 fn undivided((all, cases): &Group) -> Synthetic {
-    Synthetic::new(all.len(), &Shape::alone(&[]), [(0, 0, cases.round().max(1.0))].into_iter())
+    Synthetic::new(all.len(), &Shape::alone(&[]), [(0, 0, *cases)].into_iter())
 }
 
 /// Draws that keep each row's pattern, and its levels of some complete variables. Those must
@@ -126,7 +122,7 @@ fn keeping_patterns(
         best = if number == 0 || next.0 > best.0 { next } else { best };
     }
     let (_, given, counts) = best;
-    let start = counts.into_iter().map(|((group, place), n)| (group, place, n.round().max(1.0)));
+    let start = counts.into_iter().map(|((group, place), n)| (group, place, n));
     let cliques = [vec![given.variables.clone()], tree.cliques()].concat();
     let rooted = JunctionTree::new(tree.levels.len(), &cliques).expect("a subset adds no cycle");
     let blocks = &rooted.blocks[1..];

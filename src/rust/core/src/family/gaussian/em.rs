@@ -96,7 +96,17 @@ impl Restarts for GaussianEm<'_> {
                 })
             })
         };
-        a.iter().zip(b).any(differ).then(|| (0..self.sample.size()).collect())
+        // Expected moments also depend on covariances that no row observes, so those that differ
+        // may still give one distribution of all that is observed.
+        let all: VarSet = (0..self.sample.size()).collect();
+        let fitted = |moments: &[Moments]| {
+            let root =
+                self.model.estimate(&self.model.adjust(moments, self.runtime)?.0, self.runtime)?;
+            let normal = root.distribution(&self.model.blocks, self.runtime)?;
+            Ok::<_, Error>(normal.moments(&all, &vec![0.0; all.len()]))
+        };
+        let are_distinct = || fitted(a).and_then(|a| Ok(differ((&a, &fitted(b)?)))).unwrap_or(true);
+        (a.iter().zip(b).any(differ) && are_distinct()).then(|| all.clone())
     }
 }
 
