@@ -21,9 +21,9 @@
 #' There are 30 to 2,000 draws at first, as their cost allows, and up to 4,000 if those leave the
 #' verdict in doubt. With 500 or more, the p-value is the share that are as large as the observed
 #' statistic, which counts as one of them. With fewer, or beyond the largest, it comes from the mean
-#' and variance of their cube roots, and allows for the error in those. So a p-value near 0.05 has a
-#' simulation error of 0.003 to 0.01, which `replicates` can lower. The draws have a seed of
-#' their own: a p-value is the same every time, and R's random numbers are not touched.
+#' and variance of their fourth roots, and allows for the error in those. So a p-value near 0.05 has
+#' a simulation error of 0.003 to 0.01, which `replicates` can lower. The draws have a seed of their
+#' own: a p-value is the same every time, and R's random numbers are not touched.
 #'
 #' If even 30 draws would take more than a few seconds, the p-value is `NA`. Give `replicates` to
 #' [anova()][closedform_anova] to wait for one.
@@ -115,9 +115,9 @@ simulated_p <- function(statistic, draws) {
   if (count >= 500L && extreme > 0L || length(unique(round(draws, 5L))) < 25L) {
     return(share)
   }
-  # Cube roots of a chi-squared are nearly normal (Wilson and Hilferty 1931).
-  roots <- sign(draws) * abs(draws)^(1 / 3)
-  distance <- (statistic^(1 / 3) - mean(roots)) / (sd(roots) * sqrt(1 + 1 / count))
+  # Fourth roots of a chi-squared are nearly normal, even on 1 df (Hawkins and Wixley 1986).
+  roots <- sign(draws) * abs(draws)^(1 / 4)
+  distance <- (statistic^(1 / 4) - mean(roots)) / (sd(roots) * sqrt(1 + 1 / count))
   min(pt(distance, count - 1, lower.tail = FALSE), if (count >= 500L) share)
 }
 

@@ -9,7 +9,8 @@
 #' its errors, tests and intervals. Otherwise the part of a variance that complete data would have,
 #' and the part that missing values add, are each scaled by their own regression's cases over its
 #' residual degrees of freedom, and the df are the harmonic mean of those (after Barnard and Rubin,
-#' 1999). `errors = "ml"` gives the plain observed information, with the normal distribution.
+#' 1999). Incomplete predictors are allowed for twice, as Kenward and Roger's adjustment does.
+#' `errors = "ml"` gives the plain observed information, with the normal distribution.
 #'
 #' @section Categorical data:
 #' The log-linear coefficients and their covariance are those of a Poisson [glm()] with treatment
@@ -47,6 +48,9 @@
 #' @return A named vector, or its covariance matrix. What the data do not identify is `NA`.
 #' @references Barnard, J. and Rubin, D. B. (1999). Small-sample degrees of freedom with multiple
 #'   imputation. *Biometrika*, 86, 948--955.
+#'
+#'   Kenward, M. G. and Roger, J. H. (1997). Small sample inference for fixed effects from
+#'   restricted maximum likelihood. *Biometrics*, 53, 983--997.
 #'
 #'   Louis, T. A. (1982). Finding the observed information matrix when using the EM
 #'   algorithm. *Journal of the Royal Statistical Society B*, 44, 226--233.

@@ -28,9 +28,9 @@ best predict its pattern. Otherwise the patterns are taken to be independent of 
 There are 30 to 2,000 draws at first, as their cost allows, and up to 4,000 if those leave the
 verdict in doubt. With 500 or more, the p-value is the share that are as large as the observed
 statistic, which counts as one of them. With fewer, or beyond the largest, it comes from the mean
-and variance of their cube roots, and allows for the error in those. So a p-value near 0.05 has a
-simulation error of 0.003 to 0.01, which \code{replicates} can lower. The draws have a seed of
-their own: a p-value is the same every time, and R's random numbers are not touched.
+and variance of their fourth roots, and allows for the error in those. So a p-value near 0.05 has
+a simulation error of 0.003 to 0.01, which \code{replicates} can lower. The draws have a seed of their
+own: a p-value is the same every time, and R's random numbers are not touched.
 
 If even 30 draws would take more than a few seconds, the p-value is \code{NA}. Give \code{replicates} to
 \link[=closedform_anova]{anova()} to wait for one.

@@ -81,6 +81,9 @@ glance(fit)
 Barnard, J. and Rubin, D. B. (1999). Small-sample degrees of freedom with multiple
 imputation. \emph{Biometrika}, 86, 948--955.
 
+Kenward, M. G. and Roger, J. H. (1997). Small sample inference for fixed effects from
+restricted maximum likelihood. \emph{Biometrics}, 53, 983--997.
+
 Louis, T. A. (1982). Finding the observed information matrix when using the EM
 algorithm. \emph{Journal of the Royal Statistical Society B}, 44, 226--233.
 }

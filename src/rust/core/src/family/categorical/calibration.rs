@@ -64,7 +64,7 @@ impl Comparison<'_> {
             None if cells > MOST_CELLS => return Ok(Reference::TooLarge),
             None => Simulation::bootstrap(self, rows.as_ref(), &groups, tested)?,
         };
-        effort.simulate(&null, self.statistic, runtime)
+        null.reference(effort)
     }
 
     /// Williams's correction for a complete table, from each cell's exact Poisson mean. The fitted

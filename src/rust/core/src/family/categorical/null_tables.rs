@@ -11,15 +11,19 @@ use super::incomplete_rows::IncompleteRows;
 use super::synthetic::{Sharing, Synthesizer, Synthetic};
 use super::{Effort, Fitter};
 use crate::data::{counts::locate, Counts, Shape};
-use crate::infer::calibration::NullDistribution;
+use crate::infer::calibration::{self, draw_all, NullDistribution, Reference};
 use crate::network::Network;
-use crate::random::Stream;
+use crate::random::{Seed, Stream};
 use crate::structure::{GeneratingClass, JunctionTree, Structure};
 use crate::{block, sets, Error, Result, Runtime, VarSet};
 use std::collections::BTreeMap;
 
 /// Far below the spread of G².
 const EFFORT: Effort = Effort::Once(1e-4);
+/// A complete table's test of fit is corrected for [`Drift`] if it has this many parameters for
+/// each case, and enough draws for the correction to be more than noise.
+const CROWDED: f64 = 0.2;
+const MANY_DRAWS: usize = 120;
 
 enum Small {
     /// Its log-likelihood, which is the same in every data set with its margins.
@@ -76,6 +80,63 @@ impl<'a> Simulation<'a> {
         };
         let centre = sum_over_cells(test.fitted, &tested, mean_deviance, test.fitter.runtime)?;
         Ok(Self { test, synthesizer, groups, small: Small::Refitted(tested, centre) })
+    }
+
+    pub fn reference(&self, effort: calibration::Effort) -> Result<Reference> {
+        let Comparison { fitter: Fitter { runtime, .. }, fitted, large, statistic, df, .. } =
+            *self.test;
+        let mut reference = effort.simulate(self, statistic, runtime)?;
+        let (Reference::Simulated(draws), Small::Refitted(..), None, [(_, cases)]) =
+            (&mut reference, &self.small, large, self.groups)
+        else {
+            return Ok(reference);
+        };
+        let parameters = fitted.tree.positive_cells(&fitted.marginals()?)? - df;
+        if parameters > CROWDED * cases && draws.len() >= MANY_DRAWS {
+            let seed = Seed(!(100.0 * statistic).round().to_bits());
+            let drifts =
+                draw_all(&Drift(self), 0..(draws.len() / 2).max(MANY_DRAWS), seed, runtime)?;
+            let drift = drifts.iter().sum::<f64>() / drifts.len().max(1) as f64;
+            draws.iter_mut().for_each(|draw| *draw -= drift);
+        }
+        Ok(reference)
+    }
+
+    /// G², and the smaller model's fit if that is made anew.
+    fn draw_from(
+        &self,
+        synthesizer: &Synthesizer,
+        stream: &mut Stream,
+        runtime: &Runtime,
+    ) -> Result<(f64, Option<Network>)> {
+        let Comparison { fitter: Fitter { allowed, .. }, fitted, small, large, .. } = *self.test;
+        let levels = &fitted.tree.levels;
+        let mut data = synthesizer.draw(levels, stream);
+        let is_complete = self.groups.iter().all(|group| group.0.len() == levels.len());
+        for (v, column) in data.columns.iter_mut().enumerate().filter(|_| !is_complete) {
+            let lacks: Vec<bool> = self.groups.iter().map(|g| !sets::contains(&g.0, v)).collect();
+            let codes = column.iter_mut().zip(&data.groups);
+            codes.filter(|(_, &group)| lacks[group]).for_each(|(code, _)| *code = 0);
+        }
+        let counts = &Counts::Cases(data.cases(levels)?);
+        let fitter = Fitter { counts, allowed, effort: EFFORT, runtime };
+        let larger = match large {
+            Some(large) => fitter.fit(large)?.fit.log_likelihood,
+            None if is_complete => {
+                super::saturated_log_likelihood(&data.weights, data.weights.iter().sum())
+            }
+            None => saturated_log_likelihood(counts, allowed, EFFORT, runtime)?
+                .ok_or(Error::Malformed("the saturated model is too large to simulate"))?,
+        };
+        match &self.small {
+            Small::Fixed(smaller) => Ok((2.0 * (larger - smaller), None)),
+            Small::Refitted(tested, centre) => {
+                let fit = fitter.fit(small)?.fit;
+                let own = Network::new(&fit.blocks, fit.estimates, levels, runtime)?;
+                let shift = centre - sum_over_cells(&own, tested, mean_deviance, runtime)?;
+                Ok((2.0 * (larger - fit.log_likelihood) + shift, Some(own)))
+            }
+        }
     }
 }
 
@@ -161,33 +222,34 @@ impl NullDistribution for Simulation<'_> {
     }
 
     fn draw(&self, stream: &mut Stream, runtime: &Runtime) -> Result<f64> {
-        let Comparison { fitter: Fitter { allowed, .. }, fitted, small, large, .. } = *self.test;
-        let levels = &fitted.tree.levels;
-        let mut data = self.synthesizer.draw(levels, stream);
-        let is_complete = self.groups.iter().all(|group| group.0.len() == levels.len());
-        for (v, column) in data.columns.iter_mut().enumerate().filter(|_| !is_complete) {
-            let lacks: Vec<bool> = self.groups.iter().map(|g| !sets::contains(&g.0, v)).collect();
-            let codes = column.iter_mut().zip(&data.groups);
-            codes.filter(|(_, &group)| lacks[group]).for_each(|(code, _)| *code = 0);
-        }
-        let counts = &Counts::Cases(data.cases(levels)?);
-        let fitter = Fitter { counts, allowed, effort: EFFORT, runtime };
-        let larger = match large {
-            Some(large) => fitter.fit(large)?.fit.log_likelihood,
-            None if is_complete => {
-                super::saturated_log_likelihood(&data.weights, data.weights.iter().sum())
-            }
-            None => saturated_log_likelihood(counts, allowed, EFFORT, runtime)?
-                .ok_or(Error::Malformed("the saturated model is too large to simulate"))?,
+        Ok(self.draw_from(&self.synthesizer, stream, runtime)?.0)
+    }
+}
+
+/// How much G² changes from a draw to a second one from that draw's fit. With many parameters for
+/// the cases, it has changed as much from the data to the first (Davidson and MacKinnon 2007).
+struct Drift<'a>(&'a Simulation<'a>);
+
+impl NullDistribution for Drift<'_> {
+    type Statistic = f64;
+
+    fn work(&self) -> f64 {
+        2.0 * self.0.work()
+    }
+
+    fn draw(&self, stream: &mut Stream, runtime: &Runtime) -> Result<f64> {
+        let Simulation { synthesizer, groups, .. } = self.0;
+        let (first, Some(Network { tree, conditionals })) =
+            self.0.draw_from(synthesizer, stream, runtime)?
+        else {
+            return Ok(0.0);
         };
-        match &self.small {
-            Small::Fixed(smaller) => Ok(2.0 * (larger - smaller)),
-            Small::Refitted(tested, centre) => {
-                let fit = fitter.fit(small)?.fit;
-                let own = Network::new(&fit.blocks, fit.estimates, levels, runtime)?;
-                let shift = centre - sum_over_cells(&own, tested, mean_deviance, runtime)?;
-                Ok(2.0 * (larger - fit.log_likelihood) + shift)
-            }
-        }
+        let again = Synthesizer::new(
+            undivided(&groups[0]),
+            &tree.blocks,
+            &conditionals,
+            Sharing::Multinomial,
+        );
+        Ok(self.0.draw_from(&again, stream, runtime)?.0 - first)
     }
 }

@@ -80,8 +80,18 @@ impl Filling {
 }
 
 impl Correction {
-    fn of_coefficient(Variance { total, lost }: Variance, own: Support, filling: Filling) -> Self {
+    /// The `predictors`' part of the filling counts twice, as the information takes their own
+    /// distribution as known where it weighs the incomplete rows (Kenward and Roger 1997).
+    fn of_coefficient(
+        Variance { total, lost }: Variance,
+        own: Support,
+        filling: Filling,
+        predictors: Filling,
+    ) -> Self {
         let (factor, reciprocal) = filling.or(own);
+        let again =
+            (predictors.factors - predictors.lacking) / filling.lacking.max(f64::MIN_POSITIVE);
+        let factor = factor * (1.0 + again);
         let share = factor * lost / (own.factor() * (total - lost) + factor * lost);
         let df = ((1.0 - share) / own.df + share * reciprocal).recip();
         Self { factors: [own.factor(), factor], df }
@@ -138,7 +148,7 @@ impl<'a> SmallSample<'a> {
             let unit = match role {
                 Role::Coefficient { residual, .. } => {
                     let own = Support::new(residual_cases[residual].min(all), regressors);
-                    return Correction::of_coefficient(variance, own, filling);
+                    return Correction::of_coefficient(variance, own, filling, of_parents[target]);
                 }
                 Role::Covariance { variances: [a, b], correlation: r, .. } => a * b * (1.0 + r * r),
                 Role::Correlation { correlation: r, .. } => (1.0 - r * r).powi(2),
