@@ -1,5 +1,6 @@
 #!/bin/sh
-# Checks the source package $1 as CRAN does, less what needs the network or LaTeX. Any note fails.
+# Checks the source package $1 as CRAN does, less what needs the network or LaTeX. Any note fails,
+# but that on the installed size, which is usual with Rust.
 set -eu
 cd "$(dirname "$1")"
 # conda-forge builds R itself with flags that the check would blame on the package.
@@ -9,4 +10,9 @@ if [ -n "${CONDA_PREFIX:-}" ]; then
 fi
 _R_CHECK_CRAN_INCOMING_REMOTE_=false _R_CHECK_SYSTEM_CLOCK_=false \
   R CMD check --as-cran --no-manual "$1"
-grep -q '^Status: OK$' closedform.Rcheck/00check.log
+log=closedform.Rcheck/00check.log
+expected=OK
+if grep -q '^\* checking installed package size \.\.\. NOTE$' "$log"; then
+  expected="1 NOTE"
+fi
+grep -q "^Status: $expected\$" "$log"

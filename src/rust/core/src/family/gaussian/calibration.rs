@@ -82,7 +82,14 @@ impl Comparison<'_> {
         let is_plain = self.statistic > df + 3.0 * excess + 10.0 * betas.0[1].sqrt()
             || self.statistic < df && is_negligible(error / 5.0, df);
         if effort.is_automatic() && (is_negligible(error, df) || is_plain) {
-            return Ok(betas.reference(df));
+            // Missing values add to the excess more than the betas say.
+            let margin = if least_observed < 1.0 { 2.0 } else { 1.0 };
+            let is_accurate = is_negligible(margin * excess, df);
+            return Ok(if is_accurate {
+                Reference::ChiSquared
+            } else {
+                Reference::Cumulants(betas.0)
+            });
         }
         effort.simulate(&Bootstrap::new(self, runtime)?, self.statistic, runtime)
     }
