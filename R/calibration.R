@@ -12,6 +12,8 @@
 #' | Corrected \eqn{\chi^2} | Other normal and mixed data, and tables that are nearly well filled |
 #' | \eqn{t} | One edge of a decomposable normal model of complete data, where it is exact |
 #'
+#' Sampling weights, designs and clusters have [Rao and Scott's tests][closedform_surveys] instead.
+#'
 #' @section Simulated data:
 #' A decomposable model's complete tables are drawn with the observed margins, so the test is exact.
 #' Other data are drawn from the smaller fit, with their observed patterns of missing values, and
@@ -121,17 +123,28 @@ simulated_p <- function(statistic, draws) {
   min(pt(distance, count - 1, lower.tail = FALSE), if (count >= 500L) share)
 }
 
-check_replicates <- function(replicates) {
+check_replicates <- function(replicates, data) {
+  require_inference(data)
   if (!is.null(replicates)) {
     check_count(replicates, 19)
+    if (is_empirical(data)) {
+      bad_input("A test that allows for the sampling simulates nothing. Leave out `replicates`.")
+    }
   }
 }
 
 # The test of the fit `small` within `large`, or within the saturated model if that is NULL. `found`
 # has the `statistic` and its `df`. `tests` are made at once, and share the work.
-likelihood_ratio_test <- function(small, large, found, replicates = NULL, tests = 1) {
-  if (found$df <= 0 && found$statistic < 1e-6) {
+likelihood_ratio_test <- function(small, large, found, replicates = NULL, tests = 1,
+                                  unasked = FALSE) {
+  if (lacks_inference(small$data)) {
+    return(c(found[c("statistic", "df")], p_value = NA_real_, reference = ""))
+  }
+  if (found$df <= 0 && (found$statistic < 1e-6 || is_empirical(small$data))) {
     return(new_test(found$statistic, found$df))
+  }
+  if (is_empirical(small$data)) {
+    return(rao_scott_test(small, large, found, unasked))
   }
   iterations <- max(small$iterations, large$iterations, found[["iterations"]])
   request <- c(found[c("statistic", "df")], iterations = iterations, tests = tests)
@@ -144,8 +157,8 @@ null_reference <- function(small, large, request) UseMethod("null_reference")
 # The `statistic` and `df` of a fit against the saturated or unrestricted model.
 unrestricted_comparison <- function(fit) UseMethod("unrestricted_comparison")
 
-test_of_fit <- function(fit, replicates = NULL) {
-  likelihood_ratio_test(fit, NULL, unrestricted_comparison(fit), replicates)
+test_of_fit <- function(fit, replicates = NULL, unasked = FALSE) {
+  likelihood_ratio_test(fit, NULL, unrestricted_comparison(fit), replicates, unasked = unasked)
 }
 
 # The test that a fit prints unasked, or NULL if it has none or that would take long.
@@ -154,7 +167,7 @@ routine_test <- function(fit) UseMethod("routine_test")
 #' @export
 routine_test.closedform_fit <- function(fit) { # nolint: object_name_linter.
   if (length(fit$variables) <= if (fit$incomplete > 0) 100L else 1000L) {
-    tryCatch(test_of_fit(fit), closedform_error = function(error) NULL)
+    tryCatch(test_of_fit(fit, unasked = TRUE), closedform_error = function(error) NULL)
   }
 }
 

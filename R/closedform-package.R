@@ -11,7 +11,7 @@
 #'
 #' @section Conditions:
 #' Errors have class `closedform_error`, and one of `closedform_bad_input`,
-#' `closedform_not_decomposable`, `closedform_no_mle` and `closedform_too_large`, or one of those in
+#' `closedform_not_decomposable`, `closedform_no_mle`, `closedform_no_variance` and `closedform_too_large`, or one of those in
 #' [closedform_databases]. Warnings have class `closedform_warning`, and one of
 #' `closedform_lci_rejected`, `closedform_not_identified`, `closedform_multiple_maxima` and
 #' `closedform_not_converged`. The field `variables` holds the names that a condition is about.

@@ -182,6 +182,9 @@ core_limits <- list(
     "A row of mixed data lacks too many discrete values to be summed", "combinations",
     "Give more of them in `newdata`."
   ),
+  influence_totals = c(
+    "The influence values are too many", "totals", "Ask for fewer estimates, or use fewer variables."
+  ),
   result_values = c("The result is too large", "values", "Ask for fewer rows at a time."),
   model_changes = c("There are too many changes to test", "terms", "Give a `scope`."),
   vcov_entries = c("The covariance matrix is too large", "entries", "Use `tidy()`.")

@@ -20,7 +20,7 @@ categorical_data.default <- function(source, variables, named = variables, na.ac
   if (!is.null(na.action) && is.null(data$table)) {
     data <- apply_na_action(data, code_columns(data), na.action)
   }
-  data
+  with_sampling(data, source)
 }
 
 categorical_cases <- function(source, variables, named) {

@@ -2,7 +2,7 @@
 
 same_data <- function(first, second) {
   if (class(first)[1L] != class(second)[1L] || !setequal(first$variables, second$variables) ||
-    !isTRUE(all.equal(first$nobs, second$nobs))) {
+    !isTRUE(all.equal(first$nobs, second$nobs)) || !same_sampling(first$data, second$data)) {
     return(FALSE)
   }
   if (identical(first$data, second$data)) {
@@ -17,6 +17,11 @@ same_data <- function(first, second) {
   shared <- intersect(first$data$variables, second$data$variables)
   values <- function(data) list(mixed_frame(data)[shared], data$weights)
   isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
+}
+
+same_sampling <- function(first, second) {
+  is_sampled(first) == is_sampled(second) && lacks_inference(first) == lacks_inference(second) &&
+    identical(first[["sampling"]][["design"]], second[["sampling"]][["design"]])
 }
 
 # Tables and data frames hold the same counts if their occupied cells are the same.

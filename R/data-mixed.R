@@ -18,7 +18,10 @@ mixed_data.default <- function(source, variables, named, na.action) {
     columns[!discrete] <- numeric_data(source, variables[!discrete], named)$columns
   }
   data <- list(variables = variables, levels = levels, columns = columns, weights = source$weights)
-  if (is.null(na.action)) data else apply_na_action(data, mixed_frame(data), na.action)
+  if (!is.null(na.action)) {
+    data <- apply_na_action(data, mixed_frame(data), na.action)
+  }
+  with_sampling(data, source)
 }
 
 # The data as factors and plain numbers.

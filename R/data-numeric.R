@@ -26,7 +26,10 @@ numeric_data.default <- function(source, variables, named = character(), na.acti
   if (!all(variables %in% named)) {
     check_numeric_identifiers(columns[!variables %in% named])
   }
-  if (is.null(na.action)) data else apply_na_action(data, data$columns, na.action)
+  if (!is.null(na.action)) {
+    data <- apply_na_action(data, data$columns, na.action)
+  }
+  with_sampling(data, source)
 }
 
 numeric_values <- function(column, name) {
@@ -90,6 +93,7 @@ pattern_data <- function(source) UseMethod("pattern_data")
 
 #' @export
 pattern_data.default <- function(source) {
+  source$variables <- offered_variables(source)
   check_selection(source, source$variables)
   if (!is.null(source$table)) {
     cases <- categorical_data(source, source$variables)

@@ -44,8 +44,8 @@ drop_redundant <- function(data, field) {
   combinations[dropped, ] <- diag(length(dropped))
   sizes <- apply(abs(centred), 2L, max) + 1e-6 * abs(centres)
   design$redundant <- list(
-    names = design$names, complete = complete, centres = centres, combinations = combinations,
-    tolerance = 1e-6 * c(sizes %*% abs(combinations)),
+    names = design$names, assign = design$assign, complete = complete, centres = centres,
+    combinations = combinations, tolerance = 1e-6 * c(sizes %*% abs(combinations)),
     terms = attr(design$terms, "term.labels")[design$assign[complete[dropped]]]
   )
   dropped <- complete[dropped]

@@ -5,19 +5,20 @@
 #'
 #' @section Containers:
 #' Data frames, tibbles (groups are ignored), data.tables, matrices, tables, `xtabs`, `ftable`s
-#' and arrays. Dimensions without names are `Var1`, `Var2` and so on, and a model may call them
+#' and arrays, and [survey designs][closedform_surveys]. Dimensions without names are `Var1`, `Var2` and so on, and a model may call them
 #' `1`, `2` or `A`, `B`. For a categorical model, a numeric matrix is a two-way table if it has
 #' fewer than 20 rows or named dimensions, and cases if it is longer and has column names only. If
 #' it could be either, say which with `as.table()` or `as.data.frame()`. A fit copies the columns
 #' that it uses from a data.table, which can be changed in place, and from nothing else.
 #'
 #' @section Weights:
-#' Weights are frequencies: a row of weight 2 counts as two cases. They may be fractional, and
-#' cells may be repeated or absent. They come from `weights`, from the left side of the formula, or
-#' else from a numeric column `Freq`. The left side is never a response: one that looks like it is
-#' an error. If each row of categorical data is a different cell and a column has a name such as `n`
-#' or `count`, say what it is with `weights = n` or `weights = 1`. With `weights = 1`, a column
-#' `Freq` is a variable like any other.
+#' Whole weights are frequencies: a row of weight 2 counts as two cases, and cells may be repeated or
+#' absent. Fractional weights of cases are sampling weights, unless they are wrapped in [I()]: see
+#' [closedform_surveys]. Weights come from `weights`, from the left side of the formula, or else from
+#' a numeric column `Freq`. The left side is never a response: one that looks like it is an error. If
+#' each row of categorical data is a different cell and a column has a name such as `n` or `count`,
+#' say what it is with `weights = n` or `weights = 1`. With `weights = 1`, a column `Freq` is a
+#' variable like any other.
 #'
 #' @section Columns:
 #' A fit's family is never guessed.
@@ -43,7 +44,8 @@
 #'
 #' @seealso [closedform_limits]
 #' @name closedform_data
-#' @param weights Frequency weights: a column of `data`, bare or quoted, or a vector.
+#' @param weights A column of `data`, bare or quoted, or a vector. Whole numbers are frequencies,
+#'   and others are [sampling weights][closedform_surveys] unless they are within [I()].
 #' @param na.action `NULL` uses incomplete rows, assuming that values are missing at random.
 #'   `na.omit` drops them, and the fit says how many.
 #' @examples
@@ -132,11 +134,13 @@ open_table <- function(table, family, weights) {
   }
   names(levels) <- fill_names(names(levels), length(levels), "Var")
   literal <- inherits(table, "AsIs")
+  is_declared <- literal || is.integer(table)
   table <- check_weights(table, "The table's counts")
   if (!literal) {
     check_totals(table, levels)
   }
-  list(variables = names(levels), levels = levels, literal = literal, table = table)
+  source <- list(variables = names(levels), levels = levels, literal = literal, table = table)
+  if (is_declared || are_whole(table)) source else c(source, list(sampling = list(kind = "undeclared")))
 }
 
 # A numeric matrix is read where it lies, unless a column of it holds the weights.
@@ -157,9 +161,10 @@ open_columns <- function(columns, weights, env, counts) {
     bad_input("The data have no variables.")
   }
   source <- list(columns = columns, rows = NROW(columns[[1L]]))
-  value <- eval_weights(weights, columns, env)
+  expr <- undeclared_expression(weights)
+  value <- eval_weights(expr, columns, env)
   check_counts_once(counts, value)
-  column <- counts %||% weights_column(weights, value, columns)
+  column <- as.vector(counts) %||% weights_column(expr, value, columns)
   if (!is.null(column)) {
     value <- counts_column(columns, column)
   }
@@ -169,8 +174,10 @@ open_columns <- function(columns, weights, env, counts) {
     if (length(without(counts, count_names)) && all(source$weights %in% 0:1)) {
       refuse_response(counts)
     }
+    declared <- !identical(expr, weights) || inherits(value, "AsIs") || inherits(counts, "AsIs")
+    source$sampling <- row_sampling(source$weights, declared || is.integer(value), expr, column, counts)
   }
-  spent <- spent_columns(column, weights, is.numeric(columns[["Freq"]]) && !is.null(source$weights))
+  spent <- spent_columns(column, expr, is.numeric(columns[["Freq"]]) && !is.null(source$weights))
   source$variables <- names(columns)[seq_along(columns) <= offered & !names(columns) %in% spent]
   source
 }

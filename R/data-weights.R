@@ -69,6 +69,14 @@ row_weights <- function(weights, column, source) {
   check_weights(weights, what)
 }
 
+row_sampling <- function(weights, declared, expr, column, counts) {
+  if (!is.null(weights)) {
+    kind <- if (is.null(counts)) "weights" else "undeclared"
+    sampling <- new_sampling(declared || are_whole(weights), expr, column, kind)
+    c(sampling, if (sampling$kind == "weights") list(rows = length(weights)))
+  }
+}
+
 check_weights <- function(weights, what) {
   if (!is.numeric(weights)) {
     bad_input(what, " must be numbers.")

@@ -6,8 +6,9 @@
 categorical_data.closedform_database <- function(source, variables, named = variables,
                                                  na.action = NULL, sets = NULL) {
   check_selection(source["variables"], variables)
+  source <- scale_in_database(source, variables, na.action)
   data <- with_lazy_remedy(count_in_database(source, variables, named, na.action, sets))
-  c(data, list(aggregated = query_digest(source)))
+  with_sampling(c(data, list(aggregated = query_digest(source))), source)
 }
 # nolint end
 

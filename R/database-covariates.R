@@ -9,6 +9,7 @@ covariate_data.closedform_database <- function(source, responses, named, covaria
     covariates <- in_formula(formula(terms(covariates, simplify = TRUE)))
   }
   outcomes <- response_sql(source, responses, named)
+  source <- scale_in_database(source, responses)
   plan <- plan_covariates(source, covariates)
   values <- c(plan$parts, outcomes)
   patterns <- sql_pattern(values)
@@ -38,11 +39,12 @@ covariate_data.closedform_database <- function(source, responses, named, covaria
   value <- c(plan$part_of_term[design$assign], own)
   constants <- cbind(constants, matrix(1, nrow(constants), length(own)))
   known <- which(known & groups$weights > 0)
-  c(
+  data <- c(
     list(variables = c(design$names, responses)),
     pool_design_moments(groups, observed, known, constants, value),
     list(design = design)
   )
+  with_sampling(data, source)
 }
 # nolint end
 

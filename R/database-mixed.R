@@ -5,6 +5,7 @@
 #' @export
 mixed_data.closedform_database <- function(source, variables, named, na.action) {
   check_selection(source["variables"], variables)
+  source <- scale_in_database(source, variables, na.action)
   discrete <- holds_text(source, variables) | vapply(source$types[variables], is.logical, NA)
   data <- with_lazy_remedy(if (all(discrete)) {
     database_cells(source, variables, named, NULL)
@@ -12,7 +13,10 @@ mixed_data.closedform_database <- function(source, variables, named, na.action) 
     mixed_groups(source, variables, discrete, named)
   })
   data$aggregated <- query_digest(source)
-  if (is.null(na.action)) data else apply_na_action(data, mixed_frame(data), na.action)
+  if (!is.null(na.action)) {
+    data <- apply_na_action(data, mixed_frame(data), na.action)
+  }
+  with_sampling(data, source)
 }
 # nolint end
 

@@ -5,6 +5,7 @@
 numeric_data.closedform_database <- function(source, variables, named = character(),
                                              na.action = NULL) {
   values <- response_sql(source, variables, named)
+  source <- scale_in_database(source, variables, na.action)
   omitting <- omits_incomplete(na.action)
   keys <- if (omitting) sql_completeness(values) else sql_pattern(values)
   moments <- function(apart) {
@@ -34,7 +35,7 @@ numeric_data.closedform_database <- function(source, variables, named = characte
   data$moments <- lapply(kept, function(g) {
     pattern_moments(groups$products(g), observed[g, ], groups$rows[g])
   })
-  data
+  with_sampling(data, source)
 }
 # nolint end
 

@@ -29,7 +29,8 @@
 #' Columns are read as in [closedform_data]: `NULL`, `NaN` and blank text are missing, and levels
 #' are cleaned and checked. Wrap the whole table in [I()] to have its values taken as they stand.
 #' Its rows have no order, so no heading is sought in the first, and no total in the last.
-#' `weights` is a column, an expression in the columns, or one number.
+#' `weights` is a column, an expression in the columns, or one number. Fractional weights give
+#' estimates alone, unless they are within [I()]: see [closedform_surveys].
 #'
 #' `covariates` may hold arithmetic, `log()`, `exp()`, `sqrt()` and `abs()` of numeric columns, any
 #' function of a row's values in columns with few values, such as `factor(site)`, and interactions
@@ -77,6 +78,8 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   source <- connect_source(data)
   names <- names(source$types)
   check_counts_once(counts, weights)
+  declared <- operator_of(weights) == "I" || inherits(counts, "AsIs")
+  weights <- undeclared_expression(weights)
   column <- NULL
   if (is_computed_from(weights, names)) {
     column <- make.unique(c(names, "weights"), "_")[length(names) + 1L]
@@ -84,7 +87,7 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   }
   source$literal <- literal
   value <- if (is.null(column)) eval_weights(weights, source$types, env)
-  column <- column %||% counts %||% weights_column(
+  column <- column %||% as.vector(counts) %||% weights_column(
     if (is.name(weights)) weights, value, source$types
   )
   if (!is.null(column)) {
@@ -93,6 +96,9 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
     source$weight_name <- column
   } else if (!is.null(weights) && !is.null(value)) {
     source$weight <- constant_weight(source, value)
+  }
+  if (!is.null(source$weight)) {
+    source$sampling <- database_sampling(source, declared, weights, intersect(column, names))
   }
   source$counted <- !is.null(column) || !is.null(value)
   replaces_freq <- any(names == "Freq" & holds_numbers(source, names)) && !is.null(source$weight)

@@ -43,7 +43,7 @@ decomposable_mle <- function(model, data, family = "categorical", weights = NULL
   family <- match_choice(family, families)
   counts <- formula_counts(model, family)
   source <- open_data(data, family, substitute(weights), parent.frame(), counts)
-  graph <- as_model(model, source$variables)
+  graph <- as_model(model, model_variables(source, model))
   if (family == "gaussian") {
     graph <- graphical_closure(graph)
     junction_tree(graph)

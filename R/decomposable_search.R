@@ -15,6 +15,12 @@
 #' Edges left in doubt are then tried one by one on the observed likelihood, as far as the size of
 #' the data allows. That search is never exhaustive. Mixed data must be complete.
 #'
+#' With [sampling weights or a design][closedform_surveys], the statistics and the number of cases are
+#' divided by a typical design effect of the association of two variables, if that is over 1. An edge
+#' whose own effect is greater pays that much more for the parameters of its pair. Where the pairs
+#' are too many to measure each, all have the mean effect of a sample of them. There is then no
+#' `criterion` in the path.
+#'
 #' The standard errors and p-values of the result take no account of the search.
 #'
 #' @inheritParams decomposable_mle
@@ -63,12 +69,18 @@ decomposable_search <- function(data, family = "categorical", penalty = "BIC", s
   }
   source <- open_data(data, family, substitute(weights), parent.frame())
   require_columns(source, "A search")
-  data <- family_data(family, source, source$variables, character(), na.action)
+  data <- family_data(family, source, offered_variables(source), character(), na.action)
+  require_inference(data)
   request <- c(
     search_penalty(penalty, level, data),
     search_bounds(data, start, required, forbidden, min(max_clique, length(data$variables)))
   )
   cases <- if (is.null(data[["table"]])) data else table_as_cases(data)
+  if (is_sampled(data)) {
+    effects <- search_design_effects(data)
+    cases$weights <- cases$weights / min(effects$effect, max(1, data$sampling$cases / 8))
+    request$surcharges <- effects[["surcharges"]]
+  }
   found <- rust(wrap__search_decomposable, cases, request, variables = data$variables)
   model <- new_model_graph(data$variables, name_sets(found$cliques, data$variables))
   model$generators <- model$generators[junction_tree(model)$order]
@@ -166,7 +178,7 @@ search_path <- function(moves, ends, penalty, fit) {
   path <- new_frame(c(
     list(move = c("delete", "add")[moves$adds + 1L]), ends, moves[c("statistic", "df")]
   ))
-  if (!is.null(penalty) && fit$incomplete == 0) {
+  if (!is.null(penalty) && fit$incomplete == 0 && !is_sampled(fit$data)) {
     gains <- (path$statistic - penalty * path$df) * ifelse(moves$adds, 1, -1)
     path$criterion <- penalty * fit$df - 2 * fit$loglik + rev(cumsum(rev(gains))) - gains
   }

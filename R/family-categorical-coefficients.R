@@ -19,14 +19,18 @@ covariance.closedform_categorical <- function(fit, parameters, adjusted, full) {
     matrix <- log_linear(wrap__loglinear_covariance, fit, has_margin_formula(fit), full)
     return(list(covariance = matrix))
   }
+  require_closed_form(fit)
+  found <- rust(wrap__multinomial_covariance, fit, fit$data, full, variables = fit$variables)
+  list(covariance = found$covariance, cases = found$support)
+}
+
+require_closed_form <- function(fit) {
   if (fit$iterations > 0L) {
     bad_input(
       "Standard errors need a lattice that holds the observed set of every row. Leave `lattice` ",
       "NULL, or fit a graph with `decomposable_mle()`."
     )
   }
-  found <- rust(wrap__multinomial_covariance, fit, fit$data, full, variables = fit$variables)
-  list(covariance = found$covariance, cases = found$support)
 }
 
 log_linear <- function(routine, fit, ...) {

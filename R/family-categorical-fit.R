@@ -116,7 +116,9 @@ is_too_sparse <- function(fit) fit$incomplete > 0 && fit$df_residual > 10 * fit$
 
 #' @export
 routine_test.closedform_categorical <- function(fit) { # nolint: object_name_linter.
-  if (!is_too_sparse(fit)) tryCatch(test_of_fit(fit), closedform_too_large = function(error) NULL)
+  if (!is_too_sparse(fit)) {
+    tryCatch(test_of_fit(fit, unasked = TRUE), closedform_too_large = function(error) NULL)
+  }
 }
 
 # In a vast and nearly empty table, it would measure only the rarest case.

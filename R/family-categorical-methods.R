@@ -7,7 +7,8 @@
 #' @return `fitted()` gives the table of fitted counts, in the data's order of dimensions and
 #'   levels. `deviance()` gives \eqn{G^2} against the saturated model, and `df.residual()` its
 #'   degrees of freedom adjusted for zeros. `summary()` adds the nominal degrees of freedom, the
-#'   independences, AIC and BIC. The print gives the [calibrated p-value][closedform_tests] of
+#'   independences, AIC and BIC, and the coefficients with their errors, which `coef()` of it gives.
+#'   The print gives the [calibrated p-value][closedform_tests] of
 #'   \eqn{G^2} and, for complete data, Pearson's \eqn{X^2}.
 #'
 #'   With incomplete rows the saturated model is fitted by EM. If the table has more than two
@@ -145,11 +146,27 @@ print.closedform_categorical <- function(x, ...) {
 
 #' @export
 summary_parts.closedform_categorical <- function(fit, errors) { # nolint: object_name_linter.
-  c(goodness_of_fit(fit), df_nominal = fit$cells - 1 - fit$df)
+  parts <- c(goodness_of_fit(fit), df_nominal = fit$cells - 1 - fit$df, errors = errors)
+  # Where cells have a fit of 0, linear programs decide which coefficients are infinite.
+  if (fit$df <= if (fit$rank > fit$df) 300 else 100) {
+    parts$coefficients <- tryCatch(table_coefficients(fit, errors), closedform_error = function(error) NULL)
+  }
+  parts
+}
+
+table_coefficients <- function(fit, errors) {
+  shown <- c("estimate", "std.error", if (is_graph(fit)) c("statistic", "p.value"))
+  coefficient_matrix(inference_table(fit, "mean", errors), shown)
 }
 
 #' @export
-print.summary.closedform_categorical <- function(x, ...) {
+coef.summary.closedform_categorical <- function(object, ...) { # nolint: object_name_linter.
+  check_unused(..., implied = list(complete = TRUE))
+  object[["coefficients"]] %||% table_coefficients(object$fit, object[["errors"]] %||% "adjusted")
+}
+
+#' @export
+print.summary.closedform_categorical <- function(x, digits = 4, ...) {
   check_unused(..., accepts = print_arguments)
   fit <- check_fit(x$fit)
   cat_categorical(fit, x)
@@ -158,6 +175,13 @@ print.summary.closedform_categorical <- function(x, ...) {
     if (x$df_nominal != x$df) ", before the adjustment for zeros"
   )
   cat_criteria(fit)
+  cat("\n")
+  if (is.null(x[["coefficients"]])) {
+    cat_text("For the coefficients and their errors, take `coef()` of this summary.")
+  } else {
+    cat("Coefficients:\n")
+    print_coefficients(x$coefficients, digits, stars = !is_searched(fit), most = 30L)
+  }
   statements <- if (is_graph(fit)) independences(fit)
   if (length(statements)) {
     cat("\n")

@@ -41,13 +41,15 @@ residuals.closedform_categorical <- function(object, type = "deviance", ...) {
   new_table(residuals, object$levels)
 }
 
-has_leverages <- function(fit) fit$incomplete == 0 && is_graph(fit)
+has_leverages <- function(fit) {
+  fit$incomplete == 0 && is_graph(fit) && !is_sampled(fit$data) && !lacks_inference(fit$data)
+}
 
 residual_variances <- function(fit, expected) {
   if (!has_leverages(fit)) {
     bad_input(
-      "Adjusted residuals need a log-linear model of complete data. Use `type = \"pearson\"`, or ",
-      "fit a graph with `na.action = na.omit`."
+      "Adjusted residuals need a log-linear model of complete data, with frequencies for weights. ",
+      "Use `type = \"pearson\"`, or fit a graph with `na.action = na.omit`."
     )
   }
   variances <- 1 - log_linear(wrap__loglinear_leverages, fit, has_margin_formula(fit))

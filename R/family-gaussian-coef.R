@@ -46,13 +46,10 @@ with_redundant <- function(table, terms) {
 
 #' @export
 covariance.closedform_gaussian <- function(fit, parameters, adjusted, full) { # nolint
-  found <- rust(
+  rust(
     wrap__gaussian_covariance, fit$joint, fit$data, attr(parameters, "targets"), adjusted, full,
     variables = fit$data$variables
   )
-  rows <- attr(parameters, "rows")
-  pad <- function(part) if (is.matrix(part)) part[rows, rows, drop = FALSE] else part[rows]
-  if (is.null(rows)) found else lapply(found, pad)
 }
 
 block_targets <- function(fit) {
@@ -103,5 +100,27 @@ covariance_target <- function(fit, variables, parents, label, part) {
     variables = variables, parents = parents, part = part,
     names = as.character(label(names[pairs[, 2L]], names[pairs[, 1L]])),
     scale = ifelse(pairs[, 1L] == pairs[, 2L], "variance", scale)
+  )
+}
+
+# For the coefficients of a regression or of covariates: what `covariance()` gives, their `estimates`
+# at one maximum and, as columns, the directions in which they are `free` to move without changing
+# the likelihood.
+coefficient_covariance <- function(fit, adjusted) {
+  predictors <- seq_along(linear_design(fit)$names)
+  responses <- length(predictors) + if (inherits(fit, "mvn_lm")) 1L else seq_along(fit$variables)
+  direction <- function(alias) {
+    owner <- if (length(responses) == 1L) 1 else responses == alias$variable
+    kronecker(owner, c(-alias$level, alias$slopes[predictors]))
+  }
+  aliases <- Filter(function(alias) alias$variable <= max(responses), fit$joint[["aliases"]])
+  block <- regression_blocks(fit$joint[c("mean", "cov")], responses, predictors, fit$nobs)[[1L]]
+  estimates <- c(rbind(block$intercept, t(block$coefficients)))
+  target <- list(variables = responses, parents = predictors, part = "coefficients")
+  table <- structure(list(), targets = list(target))
+  free <- vapply(aliases, direction, estimates)
+  c(
+    estimate_covariance(fit, table, adjusted, full = TRUE),
+    list(estimates = estimates, free = matrix(free, length(estimates)))
   )
 }

@@ -11,7 +11,7 @@ gaussian_data <- function(source, variables, covariates) {
     formula_columns(covariates)
   }
   match_names(used, source$variables)
-  responses <- variables %||% source$variables[!source$variables %in% used]
+  responses <- variables %||% without(offered_variables(source), used)
   if (!length(used)) {
     return(numeric_data(source, responses, as.character(variables)))
   }

@@ -11,7 +11,7 @@
 #' @return `deviance()` gives the likelihood ratio against the unrestricted model, and
 #'   `df.residual()` its degrees of freedom. `fitted()` gives each row's mean given its covariates,
 #'   and `residuals()` the data less that. `summary()` shows the means with their standard errors
-#'   and fractions of missing information, and the correlations.
+#'   and fractions of missing information, any covariates' tests, and the correlations.
 #' @seealso [coef()][coef.closedform_fit], [predict()][predict.closedform_fit],
 #'   [impute_missing()], [closedform_fit], [closedform_anova] and [closedform_tidiers].
 #' @inherit missing_patterns references
@@ -78,8 +78,9 @@ print.closedform_gaussian <- function(x, digits = 4, ...) {
 
 #' @export
 summary_parts.closedform_gaussian <- function(fit, errors) { # nolint: object_name_linter.
+  shown <- c("estimate", "std.error", "fmi", if (covariate_count(fit$data)) c("statistic", "p.value"))
   means <- tryCatch(
-    coefficient_matrix(inference_table(fit, "mean", errors), c("estimate", "std.error", "fmi")),
+    coefficient_matrix(inference_table(fit, "mean", errors), shown),
     closedform_too_large = function(error) {
       cbind(Estimate = if (is.null(fit[["coefficients"]])) fit$mean else coef(fit))
     }
@@ -95,8 +96,8 @@ print.summary.closedform_gaussian <- function(x, digits = 4, ...) {
   cat_gaussian(fit)
   residual <- !is.null(fit[["coefficients"]])
   cat(if (residual) "Coefficients of the mean:\n" else "Mean:\n")
-  print_corner(x$coefficients, digits, most = 40L, where = "$coefficients")
-  if (ncol(x$coefficients) == 1L) {
+  print_coefficients(x$coefficients, digits, stars = !is_searched(fit))
+  if (ncol(x$coefficients) == 1L && !lacks_inference(fit$data)) {
     cat_text("There are too many variables for standard errors: see `?closedform_limits`.")
   }
   cat(if (residual) "\nResidual standard deviation:\n" else "\nStandard deviation:\n")

@@ -24,7 +24,7 @@ conditional_mean_errors <- function(fit, columns, means) {
     if (length(own)) {
       target <- list(variables = own, parents = unname(seen), part = "coefficients")
       parameters <- structure(list(), targets = list(target))
-      matrix <- covariance(fit, parameters, adjusted = TRUE, full = TRUE)$covariance
+      matrix <- estimate_covariance(fit, parameters, adjusted = TRUE, full = TRUE)$covariance
       design <- cbind(1, values[rows, seen, drop = FALSE])
       for (j in seq_along(own)) {
         places <- (j - 1L) * ncol(design) + seq_len(ncol(design))

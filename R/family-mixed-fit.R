@@ -76,12 +76,43 @@ block_parameters <- function(block) {
 covariance.closedform_mixed <- function(fit, parameters, adjusted, full) { # nolint
   model <- encode_model(fit$model)
   found <- rust(wrap__mixed_covariance, model, fit$data, adjusted, full, variables = fit$variables)
+  found$cases <- found$support
   if (adjusted) {
-    found$cases <- found$support
     found$df <- replace(found$support, parameters$scale == "probability", Inf)
     found$correlation <- ifelse(parameters$scale == "variance", 1, NA)
   }
   found
+}
+
+#' @export
+influence_of.closedform_mixed <- function(fit, parameters) { # nolint: object_name_linter.
+  mixed_influence(list(fit))
+}
+
+mixed_influence <- function(fits) {
+  data <- fits[[1L]]$data
+  models <- lapply(fits, function(fit) encode_sets(fit$model$generators, data$variables))
+  function(request) rust(wrap__mixed_influence, models, data, request, variables = data$variables)
+}
+
+# Those of all the larger fit's estimates, less those of the smaller's (Satorra and Bentler 2001).
+#' @export
+design_effects.closedform_mixed <- function(small, large, df, unasked) { # nolint
+  large <- large %||% refit(small, new_model_graph(small$variables, list(small$variables)))
+  check_test_size(large$df + small$df, row_count(small$data), small$data, unasked)
+  parts <- lapply(list(large, small), function(fit) assumed_covariance(fit, NULL))
+  own <- seq_len(nrow(parts[[1L]]))
+  assumed <- diag(0, length(own) + nrow(parts[[2L]]))
+  assumed[own, own] <- parts[[1L]]
+  assumed[-own, -own] <- parts[[2L]]
+  influence <- mixed_influence(list(large, small))
+  effects <- sum_design_effects(influence, small$data, assumed, nrow(parts[[2L]]))
+  # The same rows without their weights show how far small samples move the statistic's mean.
+  if (is_sampled(small$data)) {
+    small$data$weights <- as.double(small$data$weights > 0)
+  }
+  request <- list(statistic = df, df = df, iterations = 0, tests = 1)
+  c(effects, inflated = (null_reference(small, large, request)[["cumulants"]][1L] %||% df) / df)
 }
 
 #' @export

@@ -14,6 +14,8 @@
 #' @param replicates The number of data sets to simulate, however long that takes. By default it is
 #'   chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
 #'   forms need none.
+#' @param errors,cluster With `errors = "robust"` or a [`cluster`][coef.closedform_fit], the tests
+#'   are [Rao and Scott's][closedform_surveys].
 #' @param model A model in any notation. In a formula, `.` is the fit's model, as in `~ . - A:B`.
 #'   For a fit with a lattice it gives the lattice's sets, but a formula with `.` edits the complete
 #'   graph of an unrestricted normal fit.
@@ -30,10 +32,11 @@ NULL
 
 #' @rdname closedform_anova
 #' @export
-anova.closedform_fit <- function(object, ..., test = "Chisq", replicates = NULL) {
-  fits <- check_fits(list(object, ...))
+anova.closedform_fit <- function(object, ..., test = "Chisq", replicates = NULL,
+                                 errors = "adjusted", cluster = NULL) {
+  fits <- with_same_errors(check_fits(list(object, ...)), with_errors(object, errors, cluster))
   with_p <- wants_p_values(test)
-  check_replicates(replicates)
+  check_replicates(replicates, fits[[1L]]$data)
   labels <- vapply(fits, describe_fit, "")
   parameters <- vapply(fits, `[[`, 0, "df")
   loglik <- vapply(fits, `[[`, 0, "loglik")
@@ -61,6 +64,18 @@ check_fits <- function(fits, ...) {
     bad_input("`anova()` has no use for ", format_names(names(fits)[stray]), ". Leave it out.")
   }
   lapply(unname(fits), check_fit, ...)
+}
+
+# The `fits`, with the errors that were asked of the `first`.
+with_same_errors <- function(fits, first) {
+  asked <- first$data[["sampling"]]
+  lapply(fits, function(fit) {
+    if (!is.null(asked[["robust"]])) {
+      fit$data$sampling <- c(fit$data[["sampling"]] %||% asked["kind"], robust = TRUE)
+      fit$data$sampling$clusters <- asked[["clusters"]]
+    }
+    fit
+  })
 }
 
 wants_p_values <- function(test) {
@@ -117,12 +132,13 @@ nested_test <- function(small, large, replicates = NULL, tests = 1, calibrate = 
   test <- if (is_doubtful) {
     reason <- "No test: the missing values leave its degrees of freedom in doubt."
     c(found, p_value = NA_real_, reference = reason)
-  } else if (calibrate) {
+  } else if (calibrate || is_sampled(small$data)) {
     likelihood_ratio_test(small, large, found, replicates, tests)
   } else {
     new_test(found$statistic, found$df)
   }
-  c(test, parameters = large$df - small$df)
+  test$parameters <- (if (is_sampled(small$data)) test[["parameters"]]) %||% (large$df - small$df)
+  test
 }
 
 # Between tables, these are adjusted for zeros.

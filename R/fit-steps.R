@@ -38,9 +38,10 @@ NULL
 #' @rdname closedform_steps
 #' @export
 drop1.closedform_fit <- function(object, scope = NULL, test = "Chisq", k = 2, replicates = NULL,
-                                 ...) {
+                                 errors = "adjusted", cluster = NULL, ...) {
   check_unused(..., implied = list(trace = FALSE, scale = 0))
-  fit <- graph_fit(object)
+  fit <- with_errors(object, errors, cluster)
+  fit <- graph_fit(fit)
   model <- fit$model
   terms <- if (identical(scope, "edges") || is.null(scope) && !is_table_fit(fit)) {
     pair_terms(model_edges(model), model$variables)
@@ -57,9 +58,10 @@ drop1.closedform_fit <- function(object, scope = NULL, test = "Chisq", k = 2, re
 #' @rdname closedform_steps
 #' @export
 add1.closedform_fit <- function(object, scope = NULL, test = "Chisq", k = 2, replicates = NULL,
-                                ...) {
+                                errors = "adjusted", cluster = NULL, ...) {
   check_unused(..., implied = list(trace = FALSE, scale = 0))
-  fit <- graph_fit(object)
+  fit <- with_errors(object, errors, cluster)
+  fit <- graph_fit(fit)
   model <- fit$model
   by_edges <- is.null(scope) || identical(scope, "edges")
   terms <- if (by_edges) {
@@ -93,13 +95,14 @@ graph_fit <- function(object) {
   fit
 }
 
-# `step()` asks for these first.
-#' @export
-terms.closedform_fit <- function(x, ...) {
-  bad_input(
-    "This fit has no `terms()`, so `step()` cannot change it. Search with ",
-    "`decomposable_search()`, or take single steps with `drop1()`, `add1()` and `update()`."
-  )
+# `step()` gives a fit the field `formula` before it asks for the AIC.
+refuse_step <- function(fit) {
+  if (!is.null(fit[["formula"]]) && !inherits(fit, "mvn_lm")) {
+    bad_input(
+      "`step()` cannot change this fit. Search with `decomposable_search()`, or take single steps ",
+      "with `drop1()`, `add1()` and `update()`."
+    )
+  }
 }
 
 scope_terms <- function(scope, model) {
@@ -135,7 +138,7 @@ pair_terms <- function(pairs, variables) {
 # `change` gives the generators after a term's change. With `as_edge`, a pair stands for its edge.
 test_changes <- function(fit, terms, change, as_edge, adding, test, replicates) {
   calibrate <- wants_p_values(test)
-  check_replicates(replicates)
+  check_replicates(replicates, fit$data)
   check_core_limit(length(terms), 1e5, "model_changes")
   if (is_table_fit(fit)) {
     require_margins(fit$data, terms)

@@ -10,13 +10,15 @@
 #' regression `coefficients` and residual `cov`, and `n` includes the cases that EM completes. For
 #' mixed data, see [closedform_mixed]. A regression has one block, its response, with all cases.
 #'
-#' @param object A fit.
+#' @param object,fit A fit.
+#' @param scale Not used.
+#' @param k The penalty for each parameter.
 #' @inheritParams coef.closedform_fit
 #' @param ... Not used. Every method refuses, by name, an argument that it does not use.
 #' @return `logLik()` gives \eqn{\sum n \log p} for categorical data, with no multinomial
 #'   coefficient, and the full density for normal data. Its `df` counts the free parameters, over
-#'   the levels that occur. [AIC()] and [BIC()] follow from it. `nobs()` counts cases: the sum of
-#'   the weights of the rows in which anything is observed. `residuals()` are the data less
+#'   the levels that occur. [AIC()] and [BIC()] follow from it. `extractAIC()` gives the parameters and AIC.
+#'   `nobs()` counts cases: the rows in which anything is observed, each as often as its frequency. `residuals()` are the data less
 #'   [fitted()]. For that and `summary()`, see [closedform_categorical], [closedform_gaussian],
 #'   [closedform_mixed] and [mvn_lm_methods].
 #' @inherit decomposable_mle references
@@ -38,6 +40,9 @@ new_fit <- function(fields, class, data, call) {
     if (is.null(fields[["variables"]])) data["variables"],
     list(data = data, call = plain_call(call), format = fit_format)
   )
+  if (!is.null(data[["sampling"]][["cases"]])) {
+    fit[c("nobs", "incomplete")] <- data$sampling[c("cases", "incomplete")]
+  }
   `class<-`(fit, c(class, "closedform_fit"))
 }
 
@@ -100,6 +105,42 @@ logLik.closedform_fit <- function(object, ...) {
   structure(object$loglik, df = object$df, nobs = object$nobs, class = "logLik")
 }
 
+#' @export
+AIC.closedform_fit <- function(object, ..., k = 2) {
+  if (!is_sampled(object$data)) {
+    return(NextMethod())
+  }
+  sampled_criterion(list(object, ...), match.call(), "AIC", function(loglik) k)
+}
+
+#' @export
+BIC.closedform_fit <- function(object, ...) {
+  if (!is_sampled(object$data)) {
+    return(NextMethod())
+  }
+  sampled_criterion(list(object, ...), match.call(), "BIC", function(loglik) log(nobs(loglik)))
+}
+
+# As the default methods give it, with each parameter counted by its design effect.
+sampled_criterion <- function(fits, call, name, price) {
+  fits <- check_fits(fits)
+  df <- vapply(fits, effective_parameters, 0)
+  values <- vapply(fits, function(fit) price(logLik(fit)), 0) * df - 2 * vapply(fits, logLik, 0)
+  if (length(fits) == 1L) {
+    return(values)
+  }
+  labels <- make.unique(as.character(call[-1L][names(call)[-1L] != "k"]))
+  `names<-`(data.frame(df, values, row.names = labels), c("df", name))
+}
+
+#' @rdname closedform_fit
+#' @export
+extractAIC.closedform_fit <- function(fit, scale = 0, k = 2, ...) {
+  check_unused(..., accepts = "trace")
+  refuse_step(fit)
+  c(effective_parameters(check_fit(fit)), AIC(fit, k = k))
+}
+
 #' @rdname closedform_fit
 #' @export
 nobs.closedform_fit <- function(object, ...) {
@@ -117,9 +158,9 @@ residuals.closedform_fit <- function(object, ...) {
 
 #' @rdname closedform_fit
 #' @export
-summary.closedform_fit <- function(object, errors = "adjusted", ...) {
+summary.closedform_fit <- function(object, errors = "adjusted", cluster = NULL, ...) {
   check_unused(...)
-  fit <- check_fit(object)
+  fit <- with_errors(object, errors, cluster)
   errors <- match_choice(errors, kinds_of_error)
   parts <- summary_parts(fit, errors)
   `class<-`(c(list(fit = fit), parts), paste0("summary.", class(fit)[1L]))
@@ -140,6 +181,10 @@ cat_cases <- function(fit) {
     if (incomplete > 0) paste0(", ", format_count(incomplete), " of them incomplete"),
     if (omitted > 0) paste0("; ", count_of(omitted, "incomplete case"), " dropped")
   )
+  cat_sampling(fit$data[["sampling"]])
+  if (lacks_inference(fit$data)) {
+    cat_text(no_inference(fit$data))
+  }
   if (!fit$converged) {
     cat_text("Not converged after ", count_of(fit$iterations, "iteration"), ".")
   }
@@ -147,8 +192,10 @@ cat_cases <- function(fit) {
 }
 
 cat_criteria <- function(fit) {
+  is_weighted <- is_sampled(fit$data) || lacks_inference(fit$data)
   cat_text(
-    "Log-likelihood ", format_number(fit$loglik), " with ", count_of(fit$df, "parameter"),
-    "; AIC ", format_number(AIC(fit)), ", BIC ", format_number(BIC(fit))
+    if (is_weighted) "Weighted log-likelihood " else "Log-likelihood ", format_number(fit$loglik),
+    " with ", count_of(fit$df, "parameter"),
+    if (!is_weighted) paste0("; AIC ", format_number(AIC(fit)), ", BIC ", format_number(BIC(fit)))
   )
 }

@@ -75,7 +75,7 @@ hierarchical_mle <- function(model, data, family = "categorical", weights = NULL
   }
   counts <- formula_counts(model, family)
   source <- open_data(data, family, substitute(weights), parent.frame(), counts)
-  graph <- as_model(model, source$variables)
+  graph <- as_model(model, model_variables(source, model))
   named <- named_variables(model, graph)
   if (family == "gaussian") {
     data <- numeric_data(source, graph$variables, named, na.action)

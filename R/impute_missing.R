@@ -42,19 +42,25 @@ impute_missing <- function(fit, m = 5) {
     bad_input("This kind of fit cannot impute. Use a fit from `mvn_mle()`.")
   }
   require_own_rows(fit, "impute")
+  if (is_sampled(fit$data)) {
+    bad_input(
+      "Imputation takes no sampling weights, only whole numbers that are frequencies. Impute from a ",
+      "fit without them that has the design's variables among its own, and analyse the copies by the design."
+    )
+  }
   values <- (m + 1) * fit$nobs * length(fit$data$variables)
   check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
   warn_unidentified(fit, "The imputations are arbitrary in that respect.")
-  data <- if (is.null(fit$data[["table"]])) fit$data else table_as_cases(fit$data)
+  data <- if (is.null(fit$data[["table"]])) fit$data else table_expand(fit$data)
   columns <- mixed_frame(data)
   rows <- case_rows(data$weights, nrow(columns))
-  as_cases <- function(all) if (is.null(data$weights)) as.list(all) else lapply(all, `[`, rows)
-  columns <- as_cases(columns)
+  expand <- function(all) if (is.null(data$weights)) as.list(all) else lapply(all, `[`, rows)
+  columns <- expand(columns)
   request <- list(columns = columns, rows = rows, copies = m, seed = draw_seed())
   copies <- stack_copies(columns, draw_missing(fit, data, request))[fit$variables]
   new_frame(c(
     list(.imp = rep(0:m, each = length(rows)), .id = rep.int(seq_along(rows), m + 1L)),
-    lapply(as_cases(data[["frame"]]), rep, times = m + 1L), copies
+    lapply(expand(data[["frame"]]), rep, times = m + 1L), copies
   ))
 }
 

@@ -15,6 +15,9 @@
 #' / (B + 1)}. `method = "asymptotic"` always takes \eqn{\chi^2}, which can be far off, and gives
 #' `NA` with fewer cases than cells of positive fit.
 #'
+#' With sampling weights or a design, the `statistic` is Rao and Scott's \eqn{F} for \eqn{X^2}, and
+#' a correlation has a design-based error: see [closedform_surveys].
+#'
 #' @section Numeric data:
 #' The partial correlation \eqn{r} of `a` and `b` given \eqn{q} variables has
 #' \eqn{t = r \sqrt{(n - 2 - q) / (1 - r^2)}}{t = r sqrt((n - 2 - q) / (1 - r^2))} on
@@ -73,6 +76,9 @@ independence_test <- function(data, a, b, given = NULL,
     b = pick_variables(b, source$variables),
     given = pick_variables(given, source$variables, least = 0L)
   ))
+  if (is_sampled(source) && method != "calibrated") {
+    bad_input("A sample with weights or a design has one test. Leave out `method` and `replicates`.")
+  }
   variables <- unlist(roles, use.names = FALSE)
   test <- if ((family %||% column_family(source, variables)) == "gaussian") {
     correlation_test(source, roles, method, level)
@@ -154,21 +160,40 @@ correlation_test <- function(source, roles, method, level) {
     )
   }
   data <- numeric_data(source, variables, named = variables)
-  found <- rust(wrap__test_correlation, data, variables = variables)
-  df <- found$n - length(variables)
-  statistic <- found$slope * sqrt(df)
-  z <- asinh(found$slope)
-  reach <- if (df > 1) qnorm((1 + level) / 2) / sqrt(df - 1) else Inf
+  require_inference(data)
   name <- if (length(roles$given)) "partial correlation" else "correlation"
+  found <- if (is_sampled(data)) design_correlation(data, level) else exact_correlation(data, level)
   list(
-    statistic = c(t = statistic), parameter = c(df = df), p.value = 2 * pt(-abs(statistic), df),
-    estimate = `names<-`(tanh(z), name), null.value = `names<-`(0, name), alternative = "two.sided",
-    conf.int = structure(tanh(z + c(-reach, reach)), conf.level = level),
-    method = paste("Test of zero", name), n = found$n, omitted = found$omitted
+    statistic = c(t = found$statistic), parameter = c(df = found$df),
+    p.value = 2 * pt(-abs(found$statistic), found$df), estimate = `names<-`(found$estimate, name),
+    null.value = `names<-`(0, name), alternative = "two.sided",
+    conf.int = structure(found$limits, conf.level = level), method = paste("Test of zero", name),
+    n = found$n, omitted = found$omitted, sampling = describe_sampled(data)
   )
 }
 
+# Of the first two variables, given the others.
+exact_correlation <- function(data, level) {
+  found <- rust(wrap__test_correlation, data, variables = data$variables)
+  df <- found$n - length(data$variables)
+  z <- asinh(found$slope)
+  reach <- if (df > 1) qnorm((1 + level) / 2) / sqrt(df - 1) else Inf
+  limits <- tanh(z + c(-reach, reach))
+  c(found, list(statistic = found$slope * sqrt(df), df = df, estimate = tanh(z), limits = limits))
+}
+
+design_correlation <- function(data, level) {
+  table <- sampled_correlation(data, 1:2)
+  used <- attr(table, "data")
+  c(table, list(limits = c(confidence_limits(table, level)), n = used$sampling$cases), used["omitted"])
+}
+
 strata_test <- function(data, roles, method = "calibrated", replicates = NULL) {
+  require_inference(data)
+  if (is_sampled(data)) {
+    data <- complete_cases_only(data)
+    method <- "design"
+  }
   found <- rust(
     wrap__test_strata, data, position_sets(roles, data$variables), method == "calibrated",
     replicates, if (method == "monte-carlo") draw_seed(),
@@ -179,6 +204,7 @@ strata_test <- function(data, roles, method = "calibrated", replicates = NULL) {
   check_complete_cases(sums$n, data$variables)
   test <- switch(method,
     calibrated = calibrated_sums(sums, found$reference),
+    design = list(p_values = c(NA_real_, NA_real_)),
     asymptotic = list(
       p_values = asymptotic_p(c(sums$deviance, sums$pearson), sums), reference = symbol("chi2")
     ),
@@ -195,7 +221,7 @@ strata_test <- function(data, roles, method = "calibrated", replicates = NULL) {
     labels[[j]] <- new_factor(labels[[j]], data$levels[[match(roles$given[j], data$variables)]])
   }
   names(labels) <- make.unique(c(names(by_stratum), roles$given))[-seq_along(by_stratum)]
-  list(
+  result <- list(
     statistic = c(`G-squared` = sums$deviance), parameter = c(df = sums$df),
     p.value = p_values[[1L]],
     method = paste0(
@@ -209,6 +235,24 @@ strata_test <- function(data, roles, method = "calibrated", replicates = NULL) {
     n = sums$n,
     omitted = cases_beyond(found$total, sums$n)
   )
+  if (method == "design") with_design_test(result, data, roles) else result
+}
+
+# As `svychisq()` gives it: Pearson's statistic, corrected and referred to F.
+with_design_test <- function(result, data, roles) {
+  test <- sampled_strata_test(data, roles, pearson = TRUE)
+  if (is.na(test$p_value)) {
+    abort("no_variance", test$reference, variables = data$variables)
+  }
+  df <- test[["ratio_df"]] %||% c(0, 0)
+  result[c("statistic", "parameter", "p.value", "reference", "n", "omitted", "sampling")] <- list(
+    c(F = test[["ratio"]] %||% 0), c(ndf = df[1L], ddf = df[2L]), test$p_value, "Rao and Scott's F",
+    data$sampling$cases, data$omitted, describe_sampled(data)
+  )
+  result$method <- sub("Likelihood ratio", "Rao and Scott's", result$method, fixed = TRUE)
+  result$pearson$p.value <- test$p_value
+  result$strata$p.value <- NA_real_
+  result
 }
 
 calibrated_sums <- function(sums, reference) {
@@ -243,7 +287,9 @@ check_complete_cases <- function(cases, variables) {
 print.closedform_independence_test <- function(x, ...) {
   check_unused(..., accepts = print_arguments)
   NextMethod()
-  if (is.na(x$p.value)) {
+  if (!is.null(x[["sampling"]])) {
+    cat_text(x$sampling)
+  } else if (is.na(x$p.value)) {
     remedy <- if (x$sparse) "Leave out `method`." else x$reference
     cat_text("The table is too sparse for a ", symbol("chi2"), " p-value. ", remedy)
   } else if (!is.null(x[["pearson"]])) {

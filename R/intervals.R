@@ -43,7 +43,7 @@ covariance_limits <- function(rows, tail) {
 # Wilson's limits, with Poisson's near 0 and 1 (Brown, Cai and DasGupta 2001).
 probability_limits <- function(rows, tail) {
   n <- rows$cases
-  z <- qnorm(tail, lower.tail = FALSE)
+  z <- qt(tail, rows$df, lower.tail = FALSE)
   lower <- function(x) {
     wilson <- (x + z^2 / 2 - z * sqrt(x * (1 - x / n) + z^2 / 4)) / (n + z^2)
     poisson <- ifelse(x < pmin(2.5 + (n > 50), n / 2), qchisq(2 * tail, 2 * x) / (2 * n), 1)
@@ -58,14 +58,15 @@ confidence_limits <- function(table, level) {
   labels <- paste(format(100 * tails, trim = TRUE, scientific = FALSE, digits = 3), "%")
   limits <- matrix(NA_real_, nrow(table), 2L, dimnames = list(table$term, labels))
   for (scale in unique(table$scale)) {
-    method <- switch(if (attr(table, "adjusted")) scale else "wald",
+    is_own <- switch(attr(table, "errors"), adjusted = TRUE, robust = scale == "probability", FALSE)
+    method <- switch(if (is_own) scale else "wald",
       variance = ,
       covariance = covariance_limits,
       correlation = correlation_limits,
       probability = probability_limits,
       wald_limits
     )
-    rows <- table$scale == scale & !is.na(table$estimate)
+    rows <- table$scale == scale & !is.na(table$estimate) & !is.na(table$df)
     if (any(rows)) {
       limits[rows, ] <- method(lapply(table, `[`, rows), tails[1L])
     }
@@ -76,7 +77,10 @@ confidence_limits <- function(table, level) {
 # The `statistic` and `p.value` of the hypothesis that each parameter is 0.
 with_tests <- function(table) {
   statistic <- table$estimate / table$std.error
-  bounded <- attr(table, "adjusted") & table$scale %in% c("variance", "probability")
+  bounded <- attr(table, "errors") != "ml" & table$scale %in% c("variance", "probability") &
+    !is.na(table$df)
+  fisher <- which(attr(table, "errors") == "robust" & table$scale == "correlation")
+  statistic[fisher] <- atanh(table$estimate[fisher]) * (1 - table$estimate[fisher]^2) / table$std.error[fisher]
   if (!is.null(table[["correlation"]])) {
     r <- table$correlation
     statistic[!is.na(r)] <- (r * sqrt(table$df / pmax(1 - r^2, 0)))[!is.na(r)]

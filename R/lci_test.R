@@ -22,7 +22,7 @@
 #' @export
 lci_test <- function(fit, replicates = NULL) {
   fit <- check_fit(fit)
-  check_replicates(replicates)
+  check_replicates(replicates, fit$data)
   test <- fit[["test"]]
   if (!inherits(fit, "closedform_lattice") && !is_relaxed(fit)) {
     bad_input("`fit` has no lattice to test. Use `anova()` to test a graph.")
@@ -51,6 +51,9 @@ lattice_verdict <- function(fit, replicates = NULL) {
   if (is_chain(fit$lattice)) {
     return(c(verdict = "nothing assumed", new_test(0, 0)))
   }
+  if (lacks_inference(fit$data)) {
+    return(list(verdict = "could not be tested"))
+  }
   whole <- tryCatch(
     whole_test(fit, replicates),
     closedform_no_mle = identity, closedform_too_large = identity
@@ -61,7 +64,7 @@ lattice_verdict <- function(fit, replicates = NULL) {
 }
 
 whole_test <- function(fit, replicates) {
-  test <- if (!is_table_fit(fit) || !is_too_sparse(fit)) test_of_fit(fit, replicates)
+  test <- if (!is_table_fit(fit) || !is_too_sparse(fit)) test_of_fit(fit, replicates, unasked = TRUE)
   if (is.null(test) || is.na(test$p_value)) {
     abort("too_large", test$reference %||% no_test[["too sparse"]])
   }
@@ -72,7 +75,7 @@ whole_test <- function(fit, replicates) {
 blockwise_test <- function(fit) {
   lattice <- fit[["joint"]]$factors %||% fit$factors
   hypotheses <- rust(wrap__lattice_hypotheses, lattice, fit$data)
-  tests <- pair_tests(fit, hypotheses, list(tests = length(hypotheses$given)))
+  tests <- sampled_pair_tests(fit, hypotheses, list(tests = length(hypotheses$given)))
   p_values <- vapply(tests, function(test) if (isTRUE(test$df > 0)) test$p_value else NA, 0)
   count <- sum(!is.na(p_values))
   if (count) {
@@ -88,7 +91,8 @@ with_verdict <- function(fit) {
   }
   fit$test <- tryCatch(
     lattice_verdict(fit),
-    closedform_no_mle = not_tested, closedform_too_large = not_tested
+    closedform_no_mle = not_tested, closedform_too_large = not_tested,
+    closedform_no_variance = not_tested
   )
   fit
 }
@@ -120,7 +124,7 @@ cat_verdict <- function(fit) {
     "untestable" = ", as no row observes together what is assumed independent.",
     "not rejected" = paste0(" (", format_lr_test(test), ")."),
     "rejected" = paste0(" (", format_lr_test(test), "). ", assumption_free(fit)),
-    paste(", for want of an unrestricted fit.", test$reason)
+    if (is.null(test[["reason"]])) "." else paste(", for want of an unrestricted fit.", test$reason)
   )
   cat_text(test$verdict, detail, label = "Test:    ")
 }

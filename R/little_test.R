@@ -21,6 +21,7 @@ little_test <- function(data, weights = NULL) {
   name <- deparse1(substitute(data), nlines = 1L)
   source <- open_data(data, "gaussian", substitute(weights), parent.frame())
   data <- gaussian_data(source, NULL, NULL)
+  require_inference(data)
   found <- solve_gaussian(data, "unrestricted")
   warn_of_maximum(found, data$variables)
   test <- rust(wrap__test_little, found$joint, data, variables = data$variables)
@@ -30,14 +31,24 @@ little_test <- function(data, weights = NULL) {
     method <- paste0("Little's test: nothing to test, as ", reason)
     test$statistic <- 0
   }
+  result <- new_htest(little_reference(test, found$joint, data), "X-squared", method, name)
+  result$patterns <- test$patterns
+  result
+}
+
+little_reference <- function(test, joint, data) {
+  size <- length(data$variables)
+  if (is_sampled(data) && test$df > 0) {
+    check_test_size(test$df + 2 * size, row_count(data), data, unasked = FALSE)
+    scores <- function(request) rust(wrap__little_scores, joint, data, request, variables = data$variables)
+    return(corrected_test(test, sum_design_effects(scores, data, subtracted = size), data))
+  }
   found <- new_test(test$statistic, test$df)
-  residual <- test$values - length(data$variables) - test$df
+  residual <- test$values - size - test$df
   if (test$df > 0.04 * residual && residual > 0) {
     share <- test$statistic / test$values
     found$p_value <- pbeta(share, test$df / 2, residual / 2, lower.tail = FALSE)
     found$reference <- "a beta distribution"
   }
-  result <- new_htest(found, "X-squared", method, name)
-  result$patterns <- test$patterns
-  result
+  found
 }

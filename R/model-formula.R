@@ -18,14 +18,15 @@ formula_counts <- function(model, family = "categorical") {
   if (!inherits(model, "formula") || length(model) < 3L) {
     return(NULL)
   }
-  if (!is.name(model[[2L]])) {
+  left <- undeclared_expression(model[[2L]])
+  if (!is.name(left)) {
     bad_input("The left side of a model formula must be the name of the column of counts.")
   }
-  name <- as.character(model[[2L]])
+  name <- as.character(left)
   if (family != "categorical" && !name %in% count_names) {
     refuse_response(name)
   }
-  name
+  if (is.name(model[[2L]])) name else I(name)
 }
 
 refuse_response <- function(name) {

@@ -17,13 +17,16 @@
 #' @param interval `"none"`, `"confidence"` or `"prediction"`.
 #' @param level The level of the intervals.
 #' @param formula. Changes to the formula, as for [update()].
+#' @param evaluate If `FALSE`, `update()` gives the call.
+#' @param k If it is given, each change is also fitted for its AIC, with this penalty for each
+#'   parameter. That lets [step()] choose among the terms.
 #' @param scope The terms to try, as labels or a formula. `drop1()` has a default.
 #' @param test `"F"`, or `"Chisq"` for the tests that `errors = "ml"` gives, or `"none"`.
 #' @inheritParams coef.closedform_fit
 #' @param digits The number of significant digits to print.
 #' @param ... For `anova()`, more fits. For `update()`, other arguments to change.
 #' @return What the methods for [lm()] return. `summary()` adds each coefficient's fraction of
-#'   missing information, and `simulate()` draws `nsim` sets of responses.
+#'   missing information and its `standardized` value, and `simulate()` draws `nsim` sets of responses.
 #' @seealso [closedform_tidiers] and [closedform_fit].
 #' @inherit missing_patterns references
 #' @name mvn_lm_methods
@@ -37,9 +40,14 @@ NULL
 
 #' @export
 parameters.mvn_lm <- function(fit, type) { # nolint: object_name_linter.
-  check_one_type(type)
-  table <- estimated_parameters(fit)
-  terms <- names(fit$coefficients)
+  is_standardized <- is_string(type) && nchar(type) > 2L && startsWith("standardized", type)
+  if (!is_standardized && !(is_string(type) && type %in% c("mean", "blocks"))) {
+    bad_input(
+      "`type` can be \"standardized\", or be left out. The kind of standard error is chosen by `errors`."
+    )
+  }
+  table <- if (is_standardized) standardized_parameters(fit) else estimated_parameters(fit)
+  terms <- names(fit$coefficients)[if (is_standardized) -1L else TRUE]
   if (nrow(table) < length(terms)) with_redundant(table, terms) else table
 }
 
@@ -51,23 +59,24 @@ estimated_parameters <- function(fit) {
   structure(new_parameters(terms, fit$coefficients[kept]), targets = list(target))
 }
 
-# What `covariance()` gives for them, with their `estimates` at one maximum and, as columns, the
-# directions in which they are `free` to move without changing the likelihood.
-coefficient_covariance <- function(fit, adjusted) {
-  response <- response_position(fit)
-  predictors <- seq_len(response - 1L)
-  aliases <- Filter(function(alias) alias$variable <= response, fit$joint[["aliases"]])
-  direction <- function(alias) c(-alias$level, alias$slopes[predictors])
-  free <- vapply(aliases, direction, double(response))
-  block <- regression_blocks(fit$joint[c("mean", "cov")], response, predictors, fit$nobs)[[1L]]
-  c(
-    covariance(fit, estimated_parameters(fit), adjusted, full = TRUE),
-    list(estimates = c(block$intercept, block$coefficients), free = matrix(free, response))
-  )
+standardized_parameters <- function(fit) {
+  targets <- attr(estimated_parameters(fit), "targets")
+  targets[[1L]]$part <- "standardized"
+  slopes <- rust(wrap__gaussian_estimates, fit$joint, targets, fit$unidentified)
+  structure(new_parameters(fit$data$regression$names, slopes), targets = targets)
+}
+
+# The coefficients and the residual variance, for their covariance alone.
+all_regression_parameters <- function(fit) {
+  targets <- attr(estimated_parameters(fit), "targets")
+  structure(list(), targets = c(targets, list(`[[<-`(targets[[1L]], "part", "cov"))))
 }
 
 #' @export
 covariance.mvn_lm <- covariance.closedform_gaussian # nolint: object_name_linter.
+
+#' @export
+influence_of.mvn_lm <- influence_of.closedform_gaussian # nolint: object_name_linter.
 
 #' @rdname mvn_lm_methods
 #' @export
@@ -76,10 +85,23 @@ sigma.mvn_lm <- function(object, ...) {
   object$sigma
 }
 
-# The cases that observe the response.
+# The weight of each row, or 0 if it lacks the response.
+response_weights <- function(fit) {
+  (fit$data$weights %||% 1) * !is.na(fit$data$columns[[response_position(fit)]])
+}
+
 response_cases <- function(fit) {
-  observed <- !is.na(fit$data$columns[[response_position(fit)]])
-  sum(observed * (fit$data$weights %||% 1))
+  as.double(sum(if (is_sampled(fit$data)) response_weights(fit) > 0 else response_weights(fit)))
+}
+
+# The residual variance over the maximum likelihood one, without its bias.
+unbiased_factor <- function(fit) response_cases(fit) / (response_cases(fit) - (fit$df - 1))
+
+explained_variance <- function(fit) {
+  variance <- regression_blocks(fit$joint, response_position(fit), integer(), fit$nobs)[[1L]]$cov
+  left <- fit$sigma^2 / c(variance)
+  adjusted <- left * unbiased_factor(fit) * (1 - 1 / response_cases(fit))
+  list(r.squared = 1 - left, adj.r.squared = 1 - adjusted, sigma = fit$sigma)
 }
 
 #' @rdname mvn_lm_methods
@@ -90,20 +112,18 @@ logLik.mvn_lm <- function(object, ...) `attr<-`(NextMethod(), "nobs", response_c
 #' @export
 df.residual.mvn_lm <- function(object, ...) {
   check_unused(...)
-  response_cases(check_fit(object)) - (object$df - 1)
+  fit <- check_fit(object)
+  if (!is_sampled(fit$data)) {
+    return(response_cases(fit) - (fit$df - 1))
+  }
+  max(1, independent_units(fit$data, response_weights(fit) > 0) - (fit$df - 2))
 }
 
 #' @rdname mvn_lm_methods
 #' @export
 deviance.mvn_lm <- function(object, ...) {
   check_unused(...)
-  response_cases(check_fit(object)) * object$sigma^2
-}
-
-#' @export
-terms.mvn_lm <- function(x, ...) {
-  check_unused(..., accepts = "data")
-  x$data$regression$terms
+  sum(response_weights(check_fit(object))) * object$sigma^2
 }
 
 #' @rdname mvn_lm_methods
@@ -135,12 +155,12 @@ print.mvn_lm <- function(x, digits = 4, ...) {
 #' @export
 summary_parts.mvn_lm <- function(fit, errors) { # nolint: object_name_linter.
   table <- inference_table(fit, "mean", errors)
-  variance <- regression_blocks(fit$joint, response_position(fit), integer(), fit$nobs)[[1L]]$cov
-  list(
+  estimates <- list(
     coefficients = coefficient_matrix(table, c("estimate", "std.error", "statistic", "p.value")),
-    fmi = `names<-`(table$fmi, table$term), df = `names<-`(table$df, table$term),
-    sigma = fit$sigma, r.squared = 1 - fit$sigma^2 / c(variance)
+    fmi = `names<-`(table[["fmi"]] %||% table$std.error, table$term), df = `names<-`(table$df, table$term),
+    standardized = coef(fit, "standardized")
   )
+  c(estimates, explained_variance(fit))
 }
 
 #' @export
@@ -168,13 +188,14 @@ pooled_df <- function(df) 1 / mean(1 / df, na.rm = TRUE)
 #' @rdname mvn_lm_methods
 #' @export
 predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "none", level = 0.95,
-                           errors = "adjusted", ...) {
+                           errors = "adjusted", cluster = NULL, ...) {
   check_unused(..., implied = list(type = "response", na.action = na.pass))
+  object <- with_errors(object, errors, cluster)
   interval <- match_choice(interval, c("none", "confidence", "prediction"))
   check_flag(se.fit)
   check_level(level)
   adjusted <- is_adjusted(errors)
-  columns <- predictor_columns(check_fit(object), newdata)
+  columns <- predictor_columns(object, newdata)
   in_full <- se.fit || interval != "none"
   guess <- predict_response(object, columns, in_full)
   if (!in_full) {
@@ -186,7 +207,7 @@ predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "n
   df <- pooled_df(found[["df"]] %||% Inf)
   fit <- guess$fit
   if (interval != "none") {
-    inflation <- if (adjusted) response_cases(object) / df.residual(object) else 1
+    inflation <- if (adjusted) unbiased_factor(object) else 1
     spread <- if (interval == "prediction") inflation * guess$sd^2 else 0
     reach <- qt((1 + level) / 2, df) * sqrt(se^2 + spread)
     fit <- cbind(fit = fit, lwr = fit - reach, upr = fit + reach)
@@ -246,7 +267,7 @@ plot.mvn_lm <- function(x, ...) {
 
 #' @rdname mvn_lm_methods
 #' @export
-update.mvn_lm <- function(object, formula., ...) { # nolint: object_name_linter.
+update.mvn_lm <- function(object, formula., ..., evaluate = TRUE) { # nolint: object_name_linter.
   formula <- if (missing(formula.)) formula(object) else update(formula(object), formula.)
   # The formula may use what the fit holds, and what is where the user is.
   caller <- parent.frame()
@@ -259,6 +280,9 @@ update.mvn_lm <- function(object, formula., ...) { # nolint: object_name_linter.
   changes <- match.call(expand.dots = FALSE)$...
   call <- check_fit(object)$call
   call[c("formula", names(changes))] <- c(list(formula), changes)
+  if (!evaluate) {
+    return(call)
+  }
   if ("data" %in% names(changes)) {
     return(eval(call, parent.frame()))
   }

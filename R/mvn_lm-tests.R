@@ -2,12 +2,13 @@
 
 #' @rdname mvn_lm_methods
 #' @export
-anova.mvn_lm <- function(object, ..., test = "F", errors = "adjusted") {
+anova.mvn_lm <- function(object, ..., test = "F", errors = "adjusted", cluster = NULL) {
   fits <- check_fits(list(object, ...), "mvn_lm", "the result of `mvn_lm()`")
+  fits <- with_same_errors(fits, with_errors(object, errors, cluster))
   if (length(fits) == 1L) {
-    return(drop1(object, test = test, errors = errors))
+    return(term_tests(fits[[1L]], NULL, test, errors))
   }
-  adjusted <- wants_f(test, errors)
+  adjusted <- wants_f(test, errors, fits[[1L]])
   tests <- Map(wald_test_between, fits[-length(fits)], fits[-1L], adjusted)
   formulas <- vapply(fits, function(fit) deparse1(formula(fit)), "")
   models <- paste0("Model ", seq_along(fits), ": ", formulas, collapse = "\n")
@@ -23,7 +24,8 @@ anova.mvn_lm <- function(object, ..., test = "F", errors = "adjusted") {
 is_least_squares <- function(fit) {
   columns <- fit$data$columns
   response <- response_position(fit)
-  length(columns) == response && !any(vapply(columns[-response], anyNA, NA)) && fit$joint$ridge == 0
+  length(columns) == response && !any(vapply(columns[-response], anyNA, NA)) &&
+    fit$joint$ridge == 0 && !is_empirical(fit$data)
 }
 
 # As in `lm()`, every step is judged by the residual variance of the largest fit.
@@ -39,16 +41,22 @@ with_common_error <- function(tests, fits) {
 
 #' @rdname mvn_lm_methods
 #' @export
-drop1.mvn_lm <- function(object, scope = NULL, test = "F", errors = "adjusted", ...) {
-  check_unused(..., implied = list(trace = FALSE, scale = 0))
-  design <- check_fit(object)$data$regression
+drop1.mvn_lm <- function(object, scope = NULL, test = "F", errors = "adjusted", cluster = NULL,
+                         k = NULL, ...) {
+  check_unused(..., accepts = "trace", implied = list(scale = 0))
+  fit <- with_errors(object, errors, cluster)
+  with_criteria(term_tests(fit, scope, test, errors), fit, "-", k, parent.frame())
+}
+
+term_tests <- function(object, scope, test, errors) {
+  design <- object$data$regression
   if (inherits(scope, "formula")) {
     scope <- attr(terms(update(formula(object), scope)), "term.labels")
   }
   labels <- scope %||% drop.scope(design$terms)
   numbers <- match_names(labels, attr(design$terms, "term.labels"), "the regression", "term")
-  adjusted <- wants_f(test, errors)
-  found <- coefficient_covariance(object, adjusted)
+  adjusted <- wants_f(test, errors, object)
+  found <- tested_covariance(object, adjusted)
   of_term <- function(term) wald_test(1L + which(design$assign == term), found)
   heading <- paste("Wald tests of the terms of", deparse1(formula(object)))
   wald_table(`names<-`(lapply(numbers, of_term), labels), heading, adjusted, test)
@@ -56,46 +64,96 @@ drop1.mvn_lm <- function(object, scope = NULL, test = "F", errors = "adjusted", 
 
 #' @rdname mvn_lm_methods
 #' @export
-add1.mvn_lm <- function(object, scope, test = "F", errors = "adjusted", ...) {
-  check_unused(..., implied = list(trace = FALSE, scale = 0))
+add1.mvn_lm <- function(object, scope, test = "F", errors = "adjusted", cluster = NULL, k = NULL,
+                        ...) {
+  check_unused(..., accepts = "trace", implied = list(scale = 0))
+  fit <- with_errors(object, errors, cluster)
   if (missing(scope)) {
     bad_input("`scope` must give the terms to try, as in `~ . + x + z`.")
   }
   formula <- formula(check_fit(object))
   labels <- if (is.character(scope)) scope else add.scope(formula, update(formula, scope))
-  adjusted <- wants_f(test, errors)
+  adjusted <- wants_f(test, errors, fit)
+  env <- parent.frame()
   of_term <- function(label) {
-    larger <- update(object, call("~", quote(.), call("+", quote(.), str2lang(label))))
-    wald_test_between(object, larger, adjusted)
+    fits <- with_same_errors(list(check_fit(object), changed_fit(object, "+", label, env)), fit)
+    wald_test_between(fits[[1L]], fits[[2L]], adjusted)
   }
   heading <- paste("Wald tests of terms added to", deparse1(formula))
-  wald_table(sapply(labels, of_term, simplify = FALSE), heading, adjusted, test)
+  table <- wald_table(sapply(labels, of_term, simplify = FALSE), heading, adjusted, test)
+  with_criteria(table, fit, "+", k, env)
 }
 
-wants_f <- function(test, errors) {
-  is_adjusted(errors) & match_choice(test, c("F", "Chisq", "none")) != "Chisq"
+changed_fit <- function(fit, sign, label, env) {
+  change <- call("~", quote(.), call(sign, quote(.), str2lang(label)))
+  do.call(update, list(fit, change), envir = env)
+}
+
+# With a penalty `k`, as `step()` gives, each change is fitted for its AIC.
+with_criteria <- function(table, fit, sign, k, env) {
+  if (is.null(k)) {
+    return(table)
+  }
+  fits <- c(list(fit), lapply(rownames(table), changed_fit, fit = fit, sign = sign, env = env))
+  columns <- lapply(table, function(column) c(NA, column))
+  columns <- c(columns[1L], list(AIC = vapply(fits, AIC, 0, k = k)), columns[-1L])
+  new_anova(`row.names<-`(new_frame(columns), c("<none>", rownames(table))), attr(table, "heading"), list())
+}
+
+# Only the model's own errors have a chi-squared test apart from the F.
+wants_f <- function(test, errors, fit) {
+  is_chisq <- match_choice(test, c("F", "Chisq", "none")) == "Chisq"
+  is_adjusted(errors) && (!is_chisq || is_empirical(fit$data))
 }
 
 no_wald_test <- rep(NA_real_, 3L)
 
+# With what `joint_test()` needs of errors that are not the model's.
+tested_covariance <- function(fit, adjusted) {
+  found <- coefficient_covariance(fit, adjusted)
+  if (adjusted && is_empirical(fit$data)) {
+    found$assumed <- covariance(fit, estimated_parameters(fit), adjusted = FALSE, full = TRUE)$covariance
+    found$units <- if (is.null(fit$data$sampling[["robust"]])) independent_units(fit$data)
+  }
+  found
+}
+
 # The number of contrasts, the denominator df and the statistic. `found` is from
-# `coefficient_covariance()`.
+# `tested_covariance()`.
 wald_test <- function(positions, found) {
   if (!length(positions)) {
     return(c(0, NA, NA))
   }
+  if (anyNA(found$covariance[positions, positions])) {
+    return(no_wald_test)
+  }
   errors <- sqrt(diag(found$covariance))[positions]
-  z <- found$estimates[positions] / errors
   # The contrasts that no free direction changes.
   free <- qr(found$free[positions, , drop = FALSE] * (abs(found$free[positions, ]) > 1e-9) / errors)
-  contrasts <- qr.Q(free, complete = TRUE)[, seq_along(z) > free$rank, drop = FALSE]
+  contrasts <- qr.Q(free, complete = TRUE)[, seq_along(errors) > free$rank, drop = FALSE] / errors
   if (!length(contrasts)) {
     return(c(0, NA, NA))
   }
-  correlation <- cov2cor(found$covariance[positions, positions, drop = FALSE])
-  z <- crossprod(contrasts, z)
-  statistic <- sum(z * solve(crossprod(contrasts, correlation %*% contrasts), z))
-  c(length(z), pooled_df(found[["df"]][positions] %||% Inf), statistic)
+  of_contrasts <- function(matrix) crossprod(contrasts, matrix[positions, positions] %*% contrasts)
+  df <- pooled_df(found[["df"]][positions] %||% Inf)
+  assumed <- if (!is.null(found[["assumed"]])) of_contrasts(found$assumed)
+  values <- crossprod(contrasts, found$estimates[positions])
+  joint_test(values, of_contrasts(found$covariance), df, assumed, found[["units"]] %||% df)
+}
+
+# The same three numbers for the hypothesis that `values` are 0. A `covariance` that was estimated
+# from few independent `units` has no inverse that can be trusted, so Rao and Scott's test takes
+# that of the one that the model `assumed`.
+joint_test <- function(values, covariance, df, assumed, units) {
+  size <- length(values)
+  if (is.null(assumed) || size - 1 <= units / 10) {
+    return(c(size, df, sum(values * solve(covariance, values))))
+  }
+  effects <- solve(assumed, covariance)
+  total <- sum(diag(effects))
+  ndf <- total^2 / sum(effects * t(effects))
+  p_value <- pf(sum(values * solve(assumed, values)) / total, ndf, ndf * df, lower.tail = FALSE)
+  c(size, df, size * qf(p_value, size, df, lower.tail = FALSE))
 }
 
 wald_test_between <- function(small, large, adjusted) {
@@ -110,7 +168,7 @@ wald_test_between <- function(small, large, adjusted) {
     return(no_wald_test)
   }
   added <- which(!large$data$regression$names %in% small$data$regression$names)
-  wald_test(1L + added, coefficient_covariance(large, adjusted))
+  wald_test(1L + added, tested_covariance(large, adjusted))
 }
 
 wald_table <- function(tests, heading, adjusted, test) {

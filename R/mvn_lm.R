@@ -20,6 +20,7 @@
 #' @param data A data frame: see [closedform_data].
 #' @param auxiliary Variables that are not predictors, but that help to predict the missing values
 #'   or their missingness: their names, or a one-sided formula, in which `.` is all the others.
+#' @param subset The rows to use, as for [lm()]. Of a survey design, they are a domain.
 #' @inheritParams closedform_data
 #' @inheritParams mvn_mle
 #' @return A fit, with the methods of [mvn_lm_methods].
@@ -29,8 +30,9 @@
 #' summary(mvn_lm(Ozone ~ Solar.R + Wind + Temp, airquality))
 #' mvn_lm(log(Ozone) ~ Solar.R + factor(Month), airquality, auxiliary = ~ Wind + Temp)
 #' @export
-mvn_lm <- function(formula, data, auxiliary = NULL, weights = NULL, ridge = 0) {
+mvn_lm <- function(formula, data, auxiliary = NULL, weights = NULL, ridge = 0, subset = NULL) {
   source <- open_data(data, "gaussian", substitute(weights), parent.frame())
+  source <- subset_source(source, substitute(subset), parent.frame())
   # The fit keeps every column, for `update()`.
   if (isTRUE(source$in_place)) {
     source[c("columns", "in_place")] <- list(lapply(source$columns, detach_column, source), FALSE)
@@ -113,8 +115,8 @@ regression_data <- function(formula, source, auxiliary) {
   helpers <- without(formula_columns(auxiliary), ".")
   named <- without(formula_columns(formula), ".")
   match_names(c(named, helpers), source$variables)
-  used <- union(if ("." %in% all.vars(formula)) setdiff(source$variables, helpers), named)
-  others <- if ("." %in% all.vars(auxiliary)) setdiff(source$variables, c(used, helpers))
+  used <- union(if ("." %in% all.vars(formula)) setdiff(offered_variables(source), helpers), named)
+  others <- if ("." %in% all.vars(auxiliary)) setdiff(offered_variables(source), c(used, helpers))
   helpers <- c(helpers, others)
   # A labelled response is a number.
   applied <- applied_functions(formula, auxiliary, call("identity", formula[[2L]]))
@@ -133,10 +135,11 @@ regression_data <- function(formula, source, auxiliary) {
     check_incomplete_terms(extra$design, frame, source$weights)
     columns <- c(columns, extra$columns[!names(extra$columns) %in% names(columns)])
   }
-  list(
+  data <- list(
     variables = names(columns), columns = columns, weights = source$weights,
     regression = main$design
   )
+  with_sampling(data, source)
 }
 
 # `frame` has the predictors for which `.` stands.

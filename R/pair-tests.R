@@ -4,6 +4,37 @@
 # A test for each pair, with the `parameters` that its edge has. It is NULL if the rows are too few.
 pair_tests <- function(fit, hypotheses, effort) UseMethod("pair_tests")
 
+# The same, with any p-values and parameters that the fit's sampling calls for.
+sampled_pair_tests <- function(fit, hypotheses, effort) {
+  if (!is_empirical(fit$data)) {
+    return(pair_tests(fit, hypotheses, effort))
+  }
+  variables <- fit$data$variables
+  correct <- function(test, a, b, given) {
+    if (!isTRUE(test$df > 0)) {
+      return(test)
+    }
+    own <- if (is_table_fit(fit)) {
+      sampled_strata_test(fit$data, list(a = variables[a], b = variables[b], given = variables[given]))
+    } else {
+      sampled_correlation_test(fit$data, c(a, b), given)
+    }
+    changed <- c("p_value", "reference", if (is_sampled(fit$data)) "parameters")
+    `[<-`(test, changed, own[changed])
+  }
+  pairs <- hypotheses$pairs
+  Map(correct, pair_tests(fit, hypotheses, NULL), pairs[, 1L], pairs[, 2L], hypotheses$given)
+}
+
+sampled_correlation_test <- function(data, pair, given) {
+  kept <- sort(c(pair, given))
+  data$design <- NULL
+  table <- sampled_correlation(keep_variables(data, data$variables[kept]), sort(match(pair, kept)))
+  cases <- sum(attr(table, "data")$weights)
+  effect <- cases * (table$std.error / (1 - table$estimate^2))^2
+  list(p_value = table$p.value, reference = "t, allowing for the sampling", parameters = effect)
+}
+
 #' @export
 pair_tests.closedform_categorical <- function(fit, hypotheses, effort) { # nolint
   found <- rust(wrap__table_pair_tests, fit$data, hypotheses, effort, variables = fit$variables)
@@ -35,5 +66,5 @@ has_local_tests <- function(fit) {
 edge_tests <- function(fit, pairs, as_edge, effort) {
   pairs <- position_sets(pairs, fit$variables)
   hypotheses <- rust(wrap__class_edge_hypotheses, encode_model(fit$model), pairs, as_edge)
-  replace(vector("list", length(pairs)), hypotheses$is_local, pair_tests(fit, hypotheses, effort))
+  replace(vector("list", length(pairs)), hypotheses$is_local, sampled_pair_tests(fit, hypotheses, effort))
 }

@@ -42,7 +42,12 @@
 #'   * `"pcor"`: the partial correlations of a graph's edges, named `pcor(x,y)`;
 #'   * `"blocks"`: the K-parameters. A block's regression is named `y~1` and `y~x`, and its residual
 #'     covariance `y~~y` and `y~~z`.
-#' @param errors `"adjusted"` or `"ml"`: see Small samples.
+#'
+#'   For [mvn_lm()], `"standardized"` gives the slopes that variables of variance 1 would have.
+#' @param errors `"adjusted"` or `"ml"` (see Small samples), or [`"robust"`][closedform_surveys].
+#'   With sampling weights or a design, all but `"ml"` allow for them.
+#' @param cluster For robust errors, the cluster of each row: a vector, or a column, bare, quoted or
+#'   as in `~ school`. A column that the fit does not hold is sought in the data of its call.
 #' @param complete Whether to keep the estimates that are `NA`.
 #' @param ... Not used.
 #' @return A named vector, or its covariance matrix. What the data do not identify is `NA`.
@@ -78,21 +83,18 @@ coef.closedform_fit <- function(object, type = "mean", complete = TRUE, ...) {
 
 #' @rdname coef.closedform_fit
 #' @export
-vcov.closedform_fit <- function(object, type = "mean", errors = "adjusted", complete = TRUE, ...) {
+vcov.closedform_fit <- function(object, type = "mean", errors = "adjusted", complete = TRUE,
+                                cluster = NULL, ...) {
   check_unused(...)
   check_flag(complete)
-  fit <- check_fit(object)
+  fit <- with_errors(object, errors, cluster)
   table <- parameters(fit, type)
-  matrix <- covariance(fit, table, is_adjusted(errors), full = TRUE)$covariance
+  matrix <- estimate_covariance(fit, table, is_adjusted(errors), full = TRUE)$covariance
   dimnames(matrix) <- list(table$term, table$term)
   absent <- is.na(table$estimate)
   matrix[absent, ] <- matrix[, absent] <- NA
   if (complete) matrix else matrix[!absent, !absent, drop = FALSE]
 }
-
-kinds_of_error <- c("adjusted", "ml")
-
-is_adjusted <- function(errors) match_choice(errors, kinds_of_error) == "adjusted"
 
 # A family's estimates, from `new_parameters()`.
 parameters <- function(fit, type) UseMethod("parameters")
@@ -121,18 +123,33 @@ new_parameters <- function(term, estimate, scale = "coefficient") {
 # The parameters with their standard errors and tests. The reference distribution is t on `df`
 # degrees of freedom, which is the normal if they are infinite.
 inference_table <- function(fit, type = "mean", errors = "adjusted") {
-  adjusted <- is_adjusted(errors)
-  table <- parameters(fit, type)
-  found <- covariance(fit, table, adjusted, full = FALSE)
-  absent <- is.na(table$estimate)
-  table$std.error <- sqrt(replace(found$covariance, absent, NA))
+  with_inference(parameters(fit, type), fit, is_adjusted(errors))
+}
+
+with_inference <- function(table, fit, adjusted) {
+  absent <- is.na(table$estimate) | lacks_inference(fit$data)
+  found <- if (!lacks_inference(fit$data)) estimate_covariance(fit, table, adjusted, full = FALSE)
+  is_robust <- adjusted && is_empirical(fit$data)
+  if (is_robust && !is_log_linear(fit)) {
+    found <- c(found, model_details(fit, table, found$covariance))
+  }
+  table$std.error <- sqrt(replace(found$covariance %||% table$estimate, absent, NA))
   table$df <- replace(rep_len(found[["df"]] %||% Inf, nrow(table)), absent, NA)
   table$correlation <- found[["correlation"]]
   table$cases <- found[["cases"]]
   if (!is.null(found[["kept"]])) {
     table$fmi <- replace(pmax(zapsmall(c(1, 1 - found$kept), 10L)[-1L], 0), absent, NA)
   }
-  with_tests(`attr<-`(table, "adjusted", adjusted))
+  with_tests(`attr<-`(table, "errors", if (is_robust) "robust" else if (adjusted) "adjusted" else "ml"))
+}
+
+# What empirical `variances` leave to the model: the share that complete data would have `kept`, and
+# the effective `cases` behind a probability of 0 or 1, which has the others' design effect.
+model_details <- function(fit, table, variances) {
+  found <- estimate_covariance(fit, table, adjusted = FALSE, full = FALSE)
+  effects <- ifelse(table$scale == "probability" & found$covariance > 1e-14, variances / found$covariance, NA)
+  effects[is.na(effects)] <- max(1, median(effects, na.rm = TRUE), na.rm = TRUE)
+  list(kept = found[["kept"]], cases = if (any(table$scale == "probability")) found$cases / effects)
 }
 
 has_t <- function(table) any(is.finite(table$df))
@@ -144,5 +161,19 @@ coefficient_matrix <- function(table, columns) {
     estimate = "Estimate", std.error = "Std. Error", statistic = paste(letter, "value"),
     p.value = paste0("Pr(>|", letter, "|)"), fmi = "Missing info"
   )
+  table[without(columns, names(table))] <- NA_real_
   `dimnames<-`(as.matrix(table[columns]), list(table$term, unname(labels[columns])))
+}
+
+# Prints the first rows of such a matrix, but no column that is all NA.
+print_coefficients <- function(matrix, digits, stars, most = 40L, where = "$coefficients") {
+  shown <- matrix[, colSums(!is.na(matrix)) > 0L | seq_len(ncol(matrix)) == 1L, drop = FALSE]
+  if (!startsWith(colnames(shown)[ncol(shown)], "Pr(")) {
+    return(print_corner(shown, digits, most, where))
+  }
+  stars <- stars && isTRUE(getOption("show.signif.stars"))
+  printCoefmat(utils::head(shown, most), digits, stars, cs.ind = 1:2, tst.ind = ncol(shown) - 1L)
+  if (nrow(shown) > most) {
+    cat("... and more, in `", where, "`\n", sep = "")
+  }
 }

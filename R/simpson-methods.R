@@ -24,7 +24,7 @@ format_verdict <- function(x, comparison) {
   defined <- sum(!is.na(as.matrix(x$conditional)[, comparison]))
   both <- paste0("The odds ratio is ", ratios[1L], " overall and ", ratios[2L], " within strata")
   opposed <- paste0(x$opposed[[comparison]], " of ", count_of(defined, "stratum", "strata"))
-  uncertain <- x$reversed[[comparison]] && any(rows$lower < 1 & rows$upper > 1)
+  uncertain <- x$reversed[[comparison]] && any(rows$lower < 1 & rows$upper > 1, na.rm = TRUE)
   paste0(
     switch(x$verdict[[comparison]],
       "full reversal" = paste0("Reversal in every stratum. ", both, "."),
@@ -54,7 +54,7 @@ cat_comparison <- function(x, comparison, most) {
   }
   cat_text(format_verdict(x, comparison))
   test <- x$homogeneity[comparison, ]
-  if (test$df > 0) {
+  if (isTRUE(test$df > 0)) {
     cat_text(
       "One ratio for all strata: ",
       format_test(paste(symbol("x2"), "="), c(test, p_value = test$p.value))
@@ -69,6 +69,7 @@ print.closedform_simpson <- function(x, most = 12, ...) {
   check_count(most)
   cat_text("Odds ratios of ", x$response, " by ", x$exposure, ", over ", format_members(x$over))
   cat_text(format_cases(x$n, x$omitted))
+  lapply(x[["sampling"]], cat_text)
   shown <- sort(utils::head(rank_odds(x$reversed, x$change), 4L))
   for (comparison in shown) {
     cat_comparison(x, comparison, most)
@@ -80,19 +81,27 @@ print.closedform_simpson <- function(x, most = 12, ...) {
       count_of(sum(x$reversed), "reversal"), " in all. The rest are in `$intervals`."
     )
   }
+  if (length(x$tests)) {
+    cat_collapsibility(x)
+  }
+  invisible(x)
+}
+
+cat_collapsibility <- function(x) {
   cat("\nSumming is safe if either of these holds:\n")
   pair <- c(x$response, x$exposure)
   for (i in 1:2) {
     test <- x$tests[[i]]
     statement <- format_statement(list(parts = list(pair[i], x$over), given = pair[-i]), 6L)
-    result <- if (test$parameter == 0) {
+    result <- if (test$parameter[[1L]] == 0) {
       "cannot be tested, on 0 df"
+    } else if (length(test$parameter) > 1L) {
+      paste(format_p(test$p.value), "by", test$reference)
     } else {
       format_g2(c(test, df = unname(test$parameter), p_value = test$p.value))
     }
     cat_field("  ", c(strsplit(paste0(statement, ":"), " ", fixed = TRUE)[[1L]], result))
   }
-  invisible(x)
 }
 
 #' @rdname simpson
@@ -109,6 +118,7 @@ print.closedform_simpson_scan <- function(x, most = 12, ...) {
     Common = format_ratio(rows$common), interval = format_interval(rows$lower, rows$upper)
   )
   names(columns)[5L] <- interval_title(x$level)
+  lapply(x[["sampling"]], cat_text)
   same_cases <- diff(range(x$ranking$omitted)) == 0
   if (same_cases) {
     cat_text(format_cases(rows$n[1L], rows$omitted[1L]))
@@ -135,4 +145,20 @@ as.data.frame.closedform_simpson <- function(x, ...) {
 as.data.frame.closedform_simpson_scan <- function(x, ...) {
   check_unused(..., accepts = frame_arguments)
   x$ranking
+}
+
+#' @export
+tidy.closedform_simpson <- function(x, ...) {
+  check_unused(..., implied = list(conf.int = TRUE))
+  with_tidy_limits(x$intervals)
+}
+
+#' @export
+tidy.closedform_simpson_scan <- function(x, ...) {
+  check_unused(..., implied = list(conf.int = TRUE))
+  with_tidy_limits(x$ranking)
+}
+
+with_tidy_limits <- function(frame) {
+  `names<-`(frame, replace(names(frame), match(c("lower", "upper"), names(frame)), c("conf.low", "conf.high")))
 }

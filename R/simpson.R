@@ -16,6 +16,9 @@
 #' for all strata. In sparse strata, such as matched sets, it is referred to tables drawn with the
 #' same margins and the same total of first cells, which is an exact test: see [closedform_tests].
 #'
+#' With [sampling weights or a design][closedform_surveys], each log ratio has a design-based error
+#' and a \eqn{t} interval, a ratio of 0 or `Inf` has none, and all the tests are Rao and Scott's.
+#'
 #' @section Verdicts:
 #' * `"full reversal"`: every stratum with a ratio is on the other side of 1 from the marginal one.
 #' * `"reversal"`: the common ratio is on the other side, though not every stratum is.
@@ -46,7 +49,7 @@
 #'   * `reversed`, whether the marginal and common ratios lie on opposite sides of 1, and the
 #'     `verdict`;
 #'   * `intervals`, a data frame of all these ratios with their `lower` and `upper` limits, which
-#'     `as.data.frame()` also gives;
+#'     `as.data.frame()` also gives, and `tidy()` with the limits as `conf.low` and `conf.high`;
 #'   * `tests`, the two tests of collapsibility, named `response` and `exposure`, and
 #'     `homogeneity`, the test of one ratio for all strata;
 #'   * `n`, the number of cases used, and `omitted`, the number of incomplete ones left out.
@@ -80,11 +83,22 @@ simpson <- function(data, response, exposure, over = NULL, weights = NULL, refer
   }
   variables <- unlist(roles, use.names = FALSE)
   data <- categorical_data(source, variables, sets = list(variables, character()))
+  data <- if (is_sampled(data)) complete_cases_only(data) else data
   counted <- count_strata(data, list(roles$over))
   table <- list(variables = variables, levels = data$levels, table = counted$tables[[1L]])
   check_complete_cases(sum(table$table), variables)
   design <- odds_design(data$levels[1:2], table$table, reference, level)
-  new_simpson(compare_odds(table$table, design), table, design, counted$total)
+  odds <- compare_odds(table$table, design, data)
+  tested <- if (is_sampled(data)) data else if (!lacks_inference(data)) table
+  result <- new_simpson(odds, table, design, used_cases(odds, data, counted$total), tested)
+  `[[<-`(result, "sampling", describe_sampled(data))
+}
+
+used_cases <- function(odds, data, total) {
+  if (is_sampled(data)) {
+    return(list(n = data$sampling$cases, omitted = data$omitted))
+  }
+  list(n = sum(odds$sizes), omitted = cases_beyond(total, sum(odds$sizes)))
 }
 
 most_simpson_cells <- 2e7
@@ -150,8 +164,14 @@ reference_first <- function(variable, levels, occurs, reference) {
 verdicts <- c("full reversal", "reversal", "change", "strata differ", "little change", "undefined")
 
 # The ratios of each comparison, with its `verdict`.
-compare_odds <- function(cells, design) {
+compare_odds <- function(cells, design, data) {
   odds <- rust(wrap__odds_ratios, cells, design)
+  odds$homogeneity <- lapply(odds$homogeneity, function(own) new_test(own$statistic, own$df, own$reference))
+  if (is_sampled(data)) {
+    odds <- sampled_odds(odds, cells, design, data)
+  } else if (lacks_inference(data)) {
+    odds <- untested_odds(odds, data)
+  }
   marginal <- odds$marginal$estimate
   common <- odds$common$estimate
   sides <- matrix(side_of_one(odds$conditional$estimate), ncol = length(marginal))
@@ -159,7 +179,7 @@ compare_odds <- function(cells, design) {
   odds$opposed <- colSums(sides * rep(side_of_one(marginal), each = nrow(sides)) < 0, na.rm = TRUE)
   odds$reversed <- !is.na(common) & side_of_one(marginal) * side_of_one(common) < 0
   odds$change <- ifelse(marginal == common, 1, pmax(marginal / common, common / marginal))
-  tests <- lapply(odds$homogeneity, function(own) new_test(own$statistic, own$df, own$reference))
+  tests <- odds$homogeneity
   odds$homogeneity <- list(
     statistic = vapply(tests, `[[`, 0, "statistic"), df = vapply(tests, `[[`, 0, "df"),
     p.value = vapply(tests, `[[`, 0, "p_value"), reference = vapply(tests, `[[`, "", "reference")
@@ -178,7 +198,8 @@ side_of_one <- function(ratio) (ratio > 1 + 1e-10) - (ratio < 1 - 1e-10)
 # Reversals first, and then by the size of the change.
 rank_odds <- function(reversed, change) order(!reversed, -as.double(change))
 
-new_simpson <- function(odds, table, design, total) {
+# `tested` are the data for the tests of collapsibility, if there can be any.
+new_simpson <- function(odds, table, design, cases, tested) {
   variables <- table$variables
   over <- variables[-(1:2)]
   codes <- arrayInd(odds$strata, lengths(table$levels[-(1:2)]))
@@ -189,11 +210,9 @@ new_simpson <- function(odds, table, design, total) {
   conditional <- matrix(
     odds$conditional$estimate, length(strata), dimnames = list(strata, comparisons)
   )
-  n <- sum(odds$sizes)
-  omitted <- cases_beyond(total, n)
   test <- function(a, given) {
     roles <- list(a = a, b = over, given = given)
-    new_independence_test(`[[<-`(strata_test(table, roles), "omitted", omitted), roles)
+    new_independence_test(`[[<-`(strata_test(tested, roles), "omitted", cases$omitted), roles)
   }
   result <- list(
     marginal = label(odds$marginal$estimate),
@@ -202,11 +221,12 @@ new_simpson <- function(odds, table, design, total) {
     reversed = label(odds$reversed),
     verdict = label(odds$verdict),
     intervals = odds_frame(odds, comparisons, strata),
-    tests = list(
+    tests = if (!is.null(tested)) list(
       response = test(variables[1L], variables[2L]), exposure = test(variables[2L], variables[1L])
     ),
     homogeneity = new_frame(c(list(comparison = comparisons), odds$homogeneity)),
-    n = n, omitted = omitted, response = variables[1L], exposure = variables[2L], over = over,
+    n = cases$n, omitted = cases$omitted,
+    response = variables[1L], exposure = variables[2L], over = over,
     reference = design$reference, level = design$level, comparisons = comparisons,
     change = label(odds$change), opposed = label(odds$opposed),
     sizes = `names<-`(odds$sizes, strata)

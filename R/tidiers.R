@@ -15,7 +15,8 @@
 #' | Probability | Wilson's, with Poisson limits near 0 and 1 | The p-value is 0, or 1 at 0 |
 #'
 #' With `errors = "ml"`, all are Wald's: on the log scale for variances, Fisher's for correlations
-#' and the logit for probabilities.
+#' and the logit for probabilities. Robust and design-based intervals are Wald's too, with \eqn{t},
+#' but a probability keeps Wilson's, on its effective number of cases.
 #'
 #' @param object,x A fit.
 #' @param parm The coefficients wanted, by name or number.
@@ -27,7 +28,7 @@
 #' @return `confint()` returns a matrix, and the others a data frame. `tidy()` has the column `df`
 #'   where the reference is \eqn{t}. In `glance()`, `p.value` is that of the [test of
 #'   fit][closedform_tests], or `NA` if there is none, and `pearson` is \eqn{X^2} of a complete
-#'   table.
+#'   table. That of [mvn_lm()] also has `r.squared`, `adj.r.squared` and `sigma`.
 #' @inherit coef.closedform_fit references
 #' @name closedform_tidiers
 #' @examples
@@ -52,10 +53,12 @@ generics::augment
 #' @rdname closedform_tidiers
 #' @export
 confint.closedform_fit <- function(object, parm, level = 0.95, type = "mean", errors = "adjusted",
-                                   ...) {
+                                   cluster = NULL, ...) {
   check_unused(...)
   check_level(level)
-  limits <- confidence_limits(inference_table(check_fit(object), type, errors), level)
+  fit <- with_errors(object, errors, cluster)
+  require_inference(fit$data)
+  limits <- confidence_limits(inference_table(fit, type, errors), level)
   if (missing(parm)) {
     return(limits)
   }
@@ -66,13 +69,13 @@ confint.closedform_fit <- function(object, parm, level = 0.95, type = "mean", er
 #' @rdname closedform_tidiers
 #' @export
 tidy.closedform_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE,
-                                type = "mean", errors = "adjusted", ...) {
+                                type = "mean", errors = "adjusted", cluster = NULL, ...) {
   # mice asks every model for its fixed and parametric effects, which are all that these have.
   check_unused(..., accepts = c("effects", "parametric"))
   check_flag(conf.int)
   check_level(conf.level)
   check_flag(exponentiate)
-  fit <- check_fit(x)
+  fit <- with_errors(x, errors, cluster)
   table <- inference_table(fit, type, errors)
   shown <- c("term", "estimate", "std.error", "statistic", if (has_t(table)) "df", "p.value", "fmi")
   result <- table[shown[shown %in% names(table)]]
@@ -94,9 +97,12 @@ glance.closedform_fit <- function(x, ...) {
   or_na <- function(value) tryCatch(value, closedform_error = function(error) NULL) %||% NA_real_
   is_lattice <- inherits(fit, "closedform_lattice") || !is.null(fit[["test"]])
   test <- if (is_lattice) standing_test(fit) else if (is_graph(fit)) routine_test(fit)
+  charged <- or_na(effective_parameters(fit)) * c(2, log(nobs(logLik(fit))))
   new_frame(c(
+    if (inherits(fit, "mvn_lm")) explained_variance(fit),
     list(
-      logLik = fit$loglik, df = fit$df, AIC = AIC(fit), BIC = BIC(fit),
+      logLik = fit$loglik, df = fit$df,
+      AIC = charged[1L] - 2 * fit$loglik, BIC = charged[2L] - 2 * fit$loglik,
       deviance = or_na(if (is_lattice || is.null(test)) deviance(fit) else test$statistic),
       df.residual = or_na(df.residual(fit)), p.value = test$p_value %||% NA_real_
     ),

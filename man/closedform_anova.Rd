@@ -6,7 +6,14 @@
 \alias{update.closedform_fit}
 \title{Compare nested fits, or change a fit's model}
 \usage{
-\method{anova}{closedform_fit}(object, ..., test = "Chisq", replicates = NULL)
+\method{anova}{closedform_fit}(
+  object,
+  ...,
+  test = "Chisq",
+  replicates = NULL,
+  errors = "adjusted",
+  cluster = NULL
+)
 
 \method{update}{closedform_fit}(object, model, ...)
 }
@@ -21,6 +28,9 @@ or \code{ridge}, or any along with \code{data}.}
 \item{replicates}{The number of data sets to simulate, however long that takes. By default it is
 chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
 forms need none.}
+
+\item{errors, cluster}{With \code{errors = "robust"} or a \code{\link[=coef.closedform_fit]{cluster}}, the tests
+are \link[=closedform_surveys]{Rao and Scott's}.}
 
 \item{model}{A model in any notation. In a formula, \code{.} is the fit's model, as in \code{~ . - A:B}.
 For a fit with a lattice it gives the lattice's sets, but a formula with \code{.} edits the complete

@@ -28,7 +28,8 @@
 \code{fitted()} gives the table of fitted counts, in the data's order of dimensions and
 levels. \code{deviance()} gives \eqn{G^2} against the saturated model, and \code{df.residual()} its
 degrees of freedom adjusted for zeros. \code{summary()} adds the nominal degrees of freedom, the
-independences, AIC and BIC. The print gives the \link[=closedform_tests]{calibrated p-value} of
+independences, AIC and BIC, and the coefficients with their errors, which \code{coef()} of it gives.
+The print gives the \link[=closedform_tests]{calibrated p-value} of
 \eqn{G^2} and, for complete data, Pearson's \eqn{X^2}.
 
 With incomplete rows the saturated model is fitted by EM. If the table has more than two

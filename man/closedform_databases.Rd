@@ -39,7 +39,8 @@ size of the data.
 Columns are read as in \link{closedform_data}: \code{NULL}, \code{NaN} and blank text are missing, and levels
 are cleaned and checked. Wrap the whole table in \code{\link[=I]{I()}} to have its values taken as they stand.
 Its rows have no order, so no heading is sought in the first, and no total in the last.
-\code{weights} is a column, an expression in the columns, or one number.
+\code{weights} is a column, an expression in the columns, or one number. Fractional weights give
+estimates alone, unless they are within \code{\link[=I]{I()}}: see \link{closedform_surveys}.
 
 \code{covariates} may hold arithmetic, \code{log()}, \code{exp()}, \code{sqrt()} and \code{abs()} of numeric columns, any
 function of a row's values in columns with few values, such as \code{factor(site)}, and interactions

@@ -3,6 +3,7 @@
 \name{closedform_fit}
 \alias{closedform_fit}
 \alias{logLik.closedform_fit}
+\alias{extractAIC.closedform_fit}
 \alias{nobs.closedform_fit}
 \alias{residuals.closedform_fit}
 \alias{summary.closedform_fit}
@@ -10,24 +11,34 @@
 \usage{
 \method{logLik}{closedform_fit}(object, ...)
 
+\method{extractAIC}{closedform_fit}(fit, scale = 0, k = 2, ...)
+
 \method{nobs}{closedform_fit}(object, ...)
 
 \method{residuals}{closedform_fit}(object, ...)
 
-\method{summary}{closedform_fit}(object, errors = "adjusted", ...)
+\method{summary}{closedform_fit}(object, errors = "adjusted", cluster = NULL, ...)
 }
 \arguments{
-\item{object}{A fit.}
+\item{object, fit}{A fit.}
 
 \item{...}{Not used. Every method refuses, by name, an argument that it does not use.}
 
-\item{errors}{\code{"adjusted"} or \code{"ml"}: see Small samples.}
+\item{scale}{Not used.}
+
+\item{k}{The penalty for each parameter.}
+
+\item{errors}{\code{"adjusted"} or \code{"ml"} (see Small samples), or \code{\link[=closedform_surveys]{"robust"}}.
+With sampling weights or a design, all but \code{"ml"} allow for them.}
+
+\item{cluster}{For robust errors, the cluster of each row: a vector, or a column, bare, quoted or
+as in \code{~ school}. A column that the fit does not hold is sought in the data of its call.}
 }
 \value{
 \code{logLik()} gives \eqn{\sum n \log p} for categorical data, with no multinomial
 coefficient, and the full density for normal data. Its \code{df} counts the free parameters, over
-the levels that occur. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} follow from it. \code{nobs()} counts cases: the sum of
-the weights of the rows in which anything is observed. \code{residuals()} are the data less
+the levels that occur. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} follow from it. \code{extractAIC()} gives the parameters and AIC.
+\code{nobs()} counts cases: the rows in which anything is observed, each as often as its frequency. \code{residuals()} are the data less
 \code{\link[=fitted]{fitted()}}. For that and \code{summary()}, see \link{closedform_categorical}, \link{closedform_gaussian},
 \link{closedform_mixed} and \link{mvn_lm_methods}.
 }

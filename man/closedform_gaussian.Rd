@@ -30,7 +30,7 @@
 \code{deviance()} gives the likelihood ratio against the unrestricted model, and
 \code{df.residual()} its degrees of freedom. \code{fitted()} gives each row's mean given its covariates,
 and \code{residuals()} the data less that. \code{summary()} shows the means with their standard errors
-and fractions of missing information, and the correlations.
+and fractions of missing information, any covariates' tests, and the correlations.
 }
 \description{
 A fit has the \code{mean} and the covariance \code{cov}, with divisor \eqn{n}. With covariates, \code{cov} is

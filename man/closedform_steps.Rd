@@ -7,9 +7,27 @@
 \alias{add1.closedform_fit}
 \title{Test single terms or edges of a fit}
 \usage{
-\method{drop1}{closedform_fit}(object, scope = NULL, test = "Chisq", k = 2, replicates = NULL, ...)
+\method{drop1}{closedform_fit}(
+  object,
+  scope = NULL,
+  test = "Chisq",
+  k = 2,
+  replicates = NULL,
+  errors = "adjusted",
+  cluster = NULL,
+  ...
+)
 
-\method{add1}{closedform_fit}(object, scope = NULL, test = "Chisq", k = 2, replicates = NULL, ...)
+\method{add1}{closedform_fit}(
+  object,
+  scope = NULL,
+  test = "Chisq",
+  k = 2,
+  replicates = NULL,
+  errors = "adjusted",
+  cluster = NULL,
+  ...
+)
 }
 \arguments{
 \item{object}{A fit of a graph or generating class, or of the unrestricted normal model.}
@@ -26,6 +44,9 @@ edge is added to a graphical model with the terms that keep it graphical. Given 
 \item{replicates}{The number of data sets to simulate, however long that takes. By default it is
 chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
 forms need none.}
+
+\item{errors, cluster}{With \code{errors = "robust"} or a \code{\link[=coef.closedform_fit]{cluster}}, the tests
+are \link[=closedform_surveys]{Rao and Scott's}.}
 
 \item{...}{Not used.}
 }

@@ -17,6 +17,9 @@ same either way, and each print names the reference that it used.
    Corrected \eqn{\chi^2} \tab Other normal and mixed data, and tables that are nearly well filled \cr
    \eqn{t} \tab One edge of a decomposable normal model of complete data, where it is exact \cr
 }
+
+
+Sampling weights, designs and clusters have \link[=closedform_surveys]{Rao and Scott's tests} instead.
 }
 \section{Simulated data}{
 

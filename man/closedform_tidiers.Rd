@@ -7,7 +7,15 @@
 \alias{glance.closedform_fit}
 \title{Confidence intervals and tidy summaries of a fit}
 \usage{
-\method{confint}{closedform_fit}(object, parm, level = 0.95, type = "mean", errors = "adjusted", ...)
+\method{confint}{closedform_fit}(
+  object,
+  parm,
+  level = 0.95,
+  type = "mean",
+  errors = "adjusted",
+  cluster = NULL,
+  ...
+)
 
 \method{tidy}{closedform_fit}(
   x,
@@ -16,6 +24,7 @@
   exponentiate = FALSE,
   type = "mean",
   errors = "adjusted",
+  cluster = NULL,
   ...
 )
 
@@ -36,9 +45,15 @@
 \item \code{"pcor"}: the partial correlations of a graph's edges, named \code{pcor(x,y)};
 \item \code{"blocks"}: the K-parameters. A block's regression is named \code{y~1} and \code{y~x}, and its residual
 covariance \code{y~~y} and \code{y~~z}.
-}}
+}
 
-\item{errors}{\code{"adjusted"} or \code{"ml"}: see Small samples.}
+For \code{\link[=mvn_lm]{mvn_lm()}}, \code{"standardized"} gives the slopes that variables of variance 1 would have.}
+
+\item{errors}{\code{"adjusted"} or \code{"ml"} (see Small samples), or \code{\link[=closedform_surveys]{"robust"}}.
+With sampling weights or a design, all but \code{"ml"} allow for them.}
+
+\item{cluster}{For robust errors, the cluster of each row: a vector, or a column, bare, quoted or
+as in \code{~ school}. A column that the fit does not hold is sought in the data of its call.}
 
 \item{...}{Not used.}
 
@@ -50,7 +65,7 @@ ratios from log-linear coefficients. The errors and tests stay on the log scale.
 \value{
 \code{confint()} returns a matrix, and the others a data frame. \code{tidy()} has the column \code{df}
 where the reference is \eqn{t}. In \code{glance()}, \code{p.value} is that of the \link[=closedform_tests]{test of fit}, or \code{NA} if there is none, and \code{pearson} is \eqn{X^2} of a complete
-table.
+table. That of \code{\link[=mvn_lm]{mvn_lm()}} also has \code{r.squared}, \code{adj.r.squared} and \code{sigma}.
 }
 \description{
 \code{tidy()} has a row for each coefficient, with the test that it is 0, and \code{glance()} one for the
@@ -69,7 +84,8 @@ An interval stays within its parameter's range, and leaves out 0 exactly when th
 
 
 With \code{errors = "ml"}, all are Wald's: on the log scale for variances, Fisher's for correlations
-and the logit for probabilities.
+and the logit for probabilities. Robust and design-based intervals are Wald's too, with \eqn{t},
+but a probability keeps Wilson's, on its effective number of cases.
 }
 \examples{
 fit <- mvn_mle(airquality[1:4])

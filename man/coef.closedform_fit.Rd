@@ -11,7 +11,14 @@
 \usage{
 \method{coef}{closedform_fit}(object, type = "mean", complete = TRUE, ...)
 
-\method{vcov}{closedform_fit}(object, type = "mean", errors = "adjusted", complete = TRUE, ...)
+\method{vcov}{closedform_fit}(
+  object,
+  type = "mean",
+  errors = "adjusted",
+  complete = TRUE,
+  cluster = NULL,
+  ...
+)
 }
 \arguments{
 \item{object}{A fit.}
@@ -24,13 +31,19 @@
 \item \code{"pcor"}: the partial correlations of a graph's edges, named \code{pcor(x,y)};
 \item \code{"blocks"}: the K-parameters. A block's regression is named \code{y~1} and \code{y~x}, and its residual
 covariance \code{y~~y} and \code{y~~z}.
-}}
+}
+
+For \code{\link[=mvn_lm]{mvn_lm()}}, \code{"standardized"} gives the slopes that variables of variance 1 would have.}
 
 \item{complete}{Whether to keep the estimates that are \code{NA}.}
 
 \item{...}{Not used.}
 
-\item{errors}{\code{"adjusted"} or \code{"ml"}: see Small samples.}
+\item{errors}{\code{"adjusted"} or \code{"ml"} (see Small samples), or \code{\link[=closedform_surveys]{"robust"}}.
+With sampling weights or a design, all but \code{"ml"} allow for them.}
+
+\item{cluster}{For robust errors, the cluster of each row: a vector, or a column, bare, quoted or
+as in \code{~ school}. A column that the fit does not hold is sought in the data of its call.}
 }
 \value{
 A named vector, or its covariance matrix. What the data do not identify is \code{NA}.

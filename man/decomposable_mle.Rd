@@ -19,7 +19,8 @@ decomposable_mle(
 
 \item{family}{\code{"categorical"}, \code{"gaussian"} or \code{"mixed"}. It is never guessed.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{na.action}{\code{NULL} uses incomplete rows, assuming that values are missing at random.
 \code{na.omit} drops them, and the fit says how many.}

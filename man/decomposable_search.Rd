@@ -38,7 +38,8 @@ added to a cycle of required edges.}
 
 \item{level}{The error rate for \code{penalty = "significance"}.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{na.action}{\code{NULL} uses incomplete rows, assuming that values are missing at random.
 \code{na.omit} drops them, and the fit says how many.}
@@ -72,6 +73,12 @@ Incomplete rows of categorical or normal data count, by structural EM: the data 
 under the current model, searched, and the new model is kept if the observed data prefer it.
 Edges left in doubt are then tried one by one on the observed likelihood, as far as the size of
 the data allows. That search is never exhaustive. Mixed data must be complete.
+
+With \link[=closedform_surveys]{sampling weights or a design}, the statistics and the number of cases are
+divided by a typical design effect of the association of two variables, if that is over 1. An edge
+whose own effect is greater pays that much more for the parameters of its pair. Where the pairs
+are too many to measure each, all have the mean effect of a sample of them. There is then no
+\code{criterion} in the path.
 
 The standard errors and p-values of the result take no account of the search.
 }

@@ -27,7 +27,8 @@ variables in \code{a} or \code{b} are taken jointly. \code{given} may be empty.}
 
 \item{method}{For categorical data, how to find the p-value.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{replicates}{The number of tables for the Monte Carlo method, which giving it implies.}
 
@@ -65,6 +66,9 @@ is accurate, and otherwise tables are drawn with the observed margins in every s
 tables have a statistic as large as the observed one, ties included, the p-value is \eqn{(k + 1)
 / (B + 1)}. \code{method = "asymptotic"} always takes \eqn{\chi^2}, which can be far off, and gives
 \code{NA} with fewer cases than cells of positive fit.
+
+With sampling weights or a design, the \code{statistic} is Rao and Scott's \eqn{F} for \eqn{X^2}, and
+a correlation has a design-based error: see \link{closedform_surveys}.
 }
 
 \section{Numeric data}{

@@ -24,7 +24,8 @@ it does not name are left out. It is fitted as it stands, with a warning if it i
 \item{covariates}{A one-sided formula in fully observed columns of \code{data}, such as
 \code{~ arm + age}, that gives the mean of normal data.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{test}{Whether to run \code{\link[=lci_test]{lci_test()}}. If not, the lattice is fitted as it stands.}
 }

@@ -9,7 +9,8 @@ little_test(data, weights = NULL)
 \arguments{
 \item{data}{A data frame or matrix: see \link{closedform_data}.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 }
 \value{
 An \code{htest}, with the number of \code{patterns}. With one pattern there is nothing to test, and

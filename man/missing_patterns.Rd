@@ -2,23 +2,27 @@
 % Please edit documentation in R/missing_patterns.R
 \name{missing_patterns}
 \alias{missing_patterns}
+\alias{tidy.missing_patterns}
 \alias{print.missing_patterns}
 \title{The patterns of missing values}
 \usage{
 missing_patterns(data, weights = NULL)
+
+\method{tidy}{missing_patterns}(x, ...)
 
 \method{print}{missing_patterns}(x, most = 12, ...)
 }
 \arguments{
 \item{data}{A data frame or matrix, with columns of any type: see \link{closedform_data}.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{x}{The result of \code{missing_patterns()}.}
 
-\item{most}{The number of patterns to print.}
-
 \item{...}{Not used.}
+
+\item{most}{The number of patterns to print.}
 }
 \value{
 A list with:
@@ -29,6 +33,10 @@ A list with:
 \item \code{coverage}, the share of cases that observe each pair of variables;
 \item \code{monotone}, \code{TRUE} or \code{FALSE}.
 }
+
+With sampling weights, \code{counts} are rows, and the weights give \code{coverage} and each pattern's
+\code{shares}. \code{tidy()} has a row for each pattern: the variables that are \code{missing}, its \code{n} and
+\code{share}, and whether it observes each variable.
 }
 \description{
 Counts the rows that observe each set of variables. The pattern is \emph{monotone} if, of any two

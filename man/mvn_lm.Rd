@@ -4,7 +4,14 @@
 \alias{mvn_lm}
 \title{Linear regression from every row of incomplete data}
 \usage{
-mvn_lm(formula, data, auxiliary = NULL, weights = NULL, ridge = 0)
+mvn_lm(
+  formula,
+  data,
+  auxiliary = NULL,
+  weights = NULL,
+  ridge = 0,
+  subset = NULL
+)
 }
 \arguments{
 \item{formula}{A formula, as for \code{\link[=lm]{lm()}}, with an intercept.}
@@ -14,10 +21,13 @@ mvn_lm(formula, data, auxiliary = NULL, weights = NULL, ridge = 0)
 \item{auxiliary}{Variables that are not predictors, but that help to predict the missing values
 or their missingness: their names, or a one-sided formula, in which \code{.} is all the others.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{ridge}{The number of imaginary cases to add, with the observed variances and no
 correlation. A value such as 1\% of the rows is usually enough.}
+
+\item{subset}{The rows to use, as for \code{\link[=lm]{lm()}}. Of a survey design, they are a domain.}
 }
 \value{
 A fit, with the methods of \link{mvn_lm_methods}.

@@ -40,6 +40,7 @@
   interval = "none",
   level = 0.95,
   errors = "adjusted",
+  cluster = NULL,
   ...
 )
 
@@ -49,13 +50,29 @@
 
 \method{plot}{mvn_lm}(x, ...)
 
-\method{update}{mvn_lm}(object, formula., ...)
+\method{update}{mvn_lm}(object, formula., ..., evaluate = TRUE)
 
-\method{anova}{mvn_lm}(object, ..., test = "F", errors = "adjusted")
+\method{anova}{mvn_lm}(object, ..., test = "F", errors = "adjusted", cluster = NULL)
 
-\method{drop1}{mvn_lm}(object, scope = NULL, test = "F", errors = "adjusted", ...)
+\method{drop1}{mvn_lm}(
+  object,
+  scope = NULL,
+  test = "F",
+  errors = "adjusted",
+  cluster = NULL,
+  k = NULL,
+  ...
+)
 
-\method{add1}{mvn_lm}(object, scope, test = "F", errors = "adjusted", ...)
+\method{add1}{mvn_lm}(
+  object,
+  scope,
+  test = "F",
+  errors = "adjusted",
+  cluster = NULL,
+  k = NULL,
+  ...
+)
 }
 \arguments{
 \item{object, x}{The result of \code{\link[=mvn_lm]{mvn_lm()}}.}
@@ -72,17 +89,26 @@
 
 \item{level}{The level of the intervals.}
 
-\item{errors}{\code{"adjusted"} or \code{"ml"}: see Small samples.}
+\item{errors}{\code{"adjusted"} or \code{"ml"} (see Small samples), or \code{\link[=closedform_surveys]{"robust"}}.
+With sampling weights or a design, all but \code{"ml"} allow for them.}
+
+\item{cluster}{For robust errors, the cluster of each row: a vector, or a column, bare, quoted or
+as in \code{~ school}. A column that the fit does not hold is sought in the data of its call.}
 
 \item{formula.}{Changes to the formula, as for \code{\link[=update]{update()}}.}
+
+\item{evaluate}{If \code{FALSE}, \code{update()} gives the call.}
 
 \item{test}{\code{"F"}, or \code{"Chisq"} for the tests that \code{errors = "ml"} gives, or \code{"none"}.}
 
 \item{scope}{The terms to try, as labels or a formula. \code{drop1()} has a default.}
+
+\item{k}{If it is given, each change is also fitted for its AIC, with this penalty for each
+parameter. That lets \code{\link[=step]{step()}} choose among the terms.}
 }
 \value{
 What the methods for \code{\link[=lm]{lm()}} return. \code{summary()} adds each coefficient's fraction of
-missing information, and \code{simulate()} draws \code{nsim} sets of responses.
+missing information and its \code{standardized} value, and \code{simulate()} draws \code{nsim} sets of responses.
 }
 \description{
 A row's fitted value is the mean of the response given whichever predictors it observes, or \code{NA}

@@ -12,7 +12,8 @@ mvn_mle(data, covariates = NULL, weights = NULL, ridge = 0, start = NULL)
 \item{covariates}{A one-sided formula in fully observed columns of \code{data}, such as
 \code{~ arm + age}, that gives the mean of normal data.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{ridge}{The number of imaginary cases to add, with the observed variances and no
 correlation. A value such as 1\% of the rows is usually enough.}

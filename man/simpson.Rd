@@ -34,7 +34,8 @@ simpson(
 \item{over}{The variables whose combinations are the strata. If left out, each other variable is
 tried in turn, but for measurements and identifiers.}
 
-\item{weights}{Frequency weights: a column of \code{data}, bare or quoted, or a vector.}
+\item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
+and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{reference}{Reference levels, named by their variables, as in \code{c(Admit = "Rejected")}. The
 default is the first level that occurs.}
@@ -51,7 +52,7 @@ column for each comparison if there are several;
 \item \code{reversed}, whether the marginal and common ratios lie on opposite sides of 1, and the
 \code{verdict};
 \item \code{intervals}, a data frame of all these ratios with their \code{lower} and \code{upper} limits, which
-\code{as.data.frame()} also gives;
+\code{as.data.frame()} also gives, and \code{tidy()} with the limits as \code{conf.low} and \code{conf.high};
 \item \code{tests}, the two tests of collapsibility, named \code{response} and \code{exposure}, and
 \code{homogeneity}, the test of one ratio for all strata;
 \item \code{n}, the number of cases used, and \code{omitted}, the number of incomplete ones left out.
@@ -79,6 +80,9 @@ exposure, or if the exposure is independent of \code{over} given the response. B
 \code{\link[=independence_test]{independence_test()}}. Breslow and Day's statistic, with Tarone's correction, tests one ratio
 for all strata. In sparse strata, such as matched sets, it is referred to tables drawn with the
 same margins and the same total of first cells, which is an exact test: see \link{closedform_tests}.
+
+With \link[=closedform_surveys]{sampling weights or a design}, each log ratio has a design-based error
+and a \eqn{t} interval, a ratio of 0 or \code{Inf} has none, and all the tests are Rao and Scott's.
 }
 \section{Verdicts}{
 

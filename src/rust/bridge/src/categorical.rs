@@ -51,11 +51,14 @@ impl Stored<'_> {
         Network::new(&self.blocks, self.conditionals, &self.levels, runtime)
     }
 
-    /// The network, for `rows` that must be coded by its levels.
-    fn network_for(self, rows: &Cases<Factor>, runtime: &Runtime) -> Result<Network> {
+    /// `rows` must be coded by the fit's levels.
+    pub fn check_rows(&self, rows: &Cases<Factor>) -> Result<()> {
         let levels = rows.columns.iter().map(|column| &column.levels);
-        require(levels.eq(&self.levels), "the rows do not match the fit")?;
-        self.network(runtime)
+        require(levels.eq(&self.levels), "the rows do not match the fit")
+    }
+
+    fn network_for(self, rows: &Cases<Factor>, runtime: &Runtime) -> Result<Network> {
+        self.check_rows(rows).and_then(|()| self.network(runtime))
     }
 
     fn fitted(&self, runtime: &Runtime) -> Result<Table> {

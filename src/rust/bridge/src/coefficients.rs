@@ -11,7 +11,7 @@ use closedform_core::{Result, Runtime};
 use extendr_api::Robj;
 
 /// `generators` keep the user's order of variables, from which the coefficients take theirs.
-fn log_linear(stored: Stored, generators: &Arg, runtime: &Runtime) -> Result<LogLinear> {
+pub fn log_linear(stored: Stored, generators: &Arg, runtime: &Runtime) -> Result<LogLinear> {
     let generators = generators.each(|set| set.indices(stored.levels.len()))?;
     let (allowed, total) = (allowed(&stored.fit)?, stored.fit.field("nobs")?);
     LogLinear::new(stored.network(runtime)?, &generators, allowed, total)

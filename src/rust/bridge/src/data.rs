@@ -3,7 +3,8 @@
 use crate::from_r::{Arg, FromR};
 use crate::to_r::{each, ToR};
 use closedform_core::data::{
-    Cases, Codes, Counts, Factor, MixedSample, Moments, Numeric, Sample, Shape, Table, Variable,
+    counts, Cases, Codes, Counts, Factor, MixedSample, Moments, Numeric, Sample, Shape, Table,
+    Variable,
 };
 use closedform_core::error::require;
 use closedform_core::linalg::Matrix;
@@ -135,4 +136,8 @@ pub fn sample<'a>(data: &Arg<'a>, widest: usize, runtime: &Runtime) -> Result<Sa
 pub fn count_margins(counts: Counts, sets: Arg, runtime: &Runtime) -> Result<Robj> {
     let margins = counts.margins(&sets.sets(counts.levels().len())?, runtime)?;
     Ok(each(&margins, |margin| margin.cells.to_r()))
+}
+
+pub fn are_whole(values: &[f64], runtime: &Runtime) -> Result<bool> {
+    runtime.check().map(|()| counts::are_whole(values))
 }

@@ -69,10 +69,11 @@ fn block(target: &Arg, size: usize) -> Result<Block> {
     Ok(Block::new(target.get("variables")?.set(size)?, target.get("parents")?.set(size)?))
 }
 
-fn targets(list: &Arg, size: usize) -> Result<Vec<Target>> {
+pub fn targets(list: &Arg, size: usize) -> Result<Vec<Target>> {
     list.each(|target| {
         let part = match target.get("part")?.object().as_str().ok_or(WRONG_TYPE)? {
             "coefficients" => Part::Coefficients,
+            "standardized" => Part::StandardizedSlopes,
             "cov" => Part::Covariances,
             _ => Part::Correlations,
         };

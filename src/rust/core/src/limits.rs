@@ -53,4 +53,5 @@ pub const GRADIENT_ENTRIES: Limit = Limit::new("gradient_entries", 4e8);
 pub const UNKNOWN_CELLS: Limit = Limit::new("unknown_cells", 1e6);
 
 // Results
+pub const INFLUENCE_TOTALS: Limit = Limit::new("influence_totals", 2e8);
 pub const RESULT_VALUES: Limit = Limit::new("result_values", 1e9);

@@ -26,6 +26,14 @@ pub enum Counts<'a> {
     },
 }
 
+/// Whether counts are whole numbers, but for the rounding of arithmetic such as `0.1 * 30`.
+pub fn are_whole(counts: &[f64]) -> bool {
+    // Adding 2⁵² rounds, in a way that vector instructions can.
+    const UNIT: f64 = (1_u64 << 52) as f64;
+    let is_whole = |&x: &f64| ((x + UNIT) - UNIT - x).abs() <= 1e-13 * x;
+    counts.chunks(256).all(|chunk| chunk.iter().fold(true, |all, x| all & is_whole(x)))
+}
+
 impl Counts<'_> {
     /// The number of levels of each variable.
     pub fn levels(&self) -> Vec<usize> {

@@ -24,6 +24,12 @@ impl Shape {
         Self { variables: (0..levels.len()).collect(), levels: levels.to_vec() }
     }
 
+    /// The cell of a row that observes each variable, at the given `level`.
+    pub fn cell(&self, level: impl Fn(usize) -> Option<usize>) -> Option<usize> {
+        let mut axes = self.variables.iter().zip(&self.levels).rev();
+        axes.try_fold(0, |cell, (&v, levels)| Some(cell * levels + level(v)?))
+    }
+
     pub fn cells(&self) -> usize {
         self.levels.iter().product()
     }

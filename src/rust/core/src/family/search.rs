@@ -18,13 +18,14 @@ use crate::{Cause, Result, Runtime};
 /// let factors = codes.iter().map(|own| Factor { codes: Codes::Wide(own), levels: 2 });
 /// let cases = Cases::new(factors.map(Variable::Discrete).collect(), Some(&[25.0; 4])).unwrap();
 /// let start = vec![vec![0], vec![1], vec![2]];
-/// let settings = Settings { penalty: None, start, fixed: Default::default(), largest: 3 };
+/// let (fixed, surcharges) = (Default::default(), None);
+/// let settings = Settings { penalty: None, start, fixed, largest: 3, surcharges };
 /// let (found, _) = search_cases(cases, settings, &Runtime::detached(1)).unwrap();
 /// assert_eq!(found.cliques, [vec![0, 1], vec![2]]);
 /// ```
 pub fn search_cases(
     cases: Cases<Variable>,
-    Settings { penalty, start, fixed, largest }: Settings<Option<Penalty>>,
+    Settings { penalty, start, fixed, largest, surcharges }: Settings<Option<Penalty>>,
     runtime: &Runtime,
 ) -> Result<(SearchResult, Penalty)> {
     let start = GeneratingClass { size: cases.columns.len(), generators: start };
@@ -34,7 +35,7 @@ pub fn search_cases(
         return Err(Cause::NoRows.of([]));
     }
     let penalty = penalty.unwrap_or(Penalty::PerParameter(patterns.cases().ln()));
-    let settings = Settings { penalty, start: start.generators, fixed, largest };
+    let settings = Settings { penalty, start: start.generators, fixed, largest, surcharges };
     let is_complete = patterns.incomplete_cases() == 0.0;
     let weights = without_empty_rows(&cases, &patterns).filter(|_| is_complete);
     let cases = Cases { weights: weights.as_deref().or(cases.weights), ..cases };

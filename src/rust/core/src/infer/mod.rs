@@ -3,5 +3,9 @@
 pub mod association;
 pub mod calibration;
 pub mod covariance;
+pub mod design_effects;
 pub mod impute;
+pub mod influence;
+pub mod leverage;
+pub mod sandwich;
 pub mod simulate;

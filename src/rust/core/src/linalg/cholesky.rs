@@ -5,12 +5,14 @@
 
 use super::Matrix;
 use crate::runtime::chunks;
-use crate::{Result, Runtime};
+use crate::{Cause, Result, Runtime};
 use nalgebra::{DMatrixView, DMatrixViewMut, Dyn};
 use std::ops::Range;
 
 const SMALL: usize = 32;
 const PANEL: usize = 256;
+/// Well above the rounding errors in a matrix of cross-products.
+pub const RIDGE: f64 = 1e-11;
 
 /// The first column that is a linear combination of earlier ones, to within the tolerance.
 #[derive(Debug, PartialEq)]
@@ -46,6 +48,15 @@ impl Cholesky {
         Self::new(matrix, floors.as_slice(), runtime)
     }
 
+    /// Factors a semidefinite `matrix`, with its diagonal raised a little. Whitening then leaves
+    /// next to nothing of a vector in its range along the directions in which it is singular.
+    pub fn regularized(mut matrix: Matrix, runtime: &Runtime) -> Result<Self> {
+        let raised = |own: f64| if own > 0.0 { own * (1.0 + RIDGE) } else { 1.0 };
+        matrix.set_diagonal(&matrix.diagonal().map(raised));
+        let factor = Self::relative(matrix, 0.0, runtime)?;
+        factor.map_err(|_| Cause::FlatLikelihood.of([]))
+    }
+
     pub fn lower(&self) -> &Matrix {
         &self.0
     }
@@ -69,6 +80,12 @@ impl Cholesky {
     /// As `whiten_rows`, on one thread, for as many leading variables as `rows` has columns.
     pub fn whiten_leading(&self, rows: DMatrixViewMut<f64>) {
         whiten(&self.0, 0, rows);
+    }
+
+    /// Replaces X by X L⁻¹, for as many leading variables as it has columns. After
+    /// `whiten_leading`, that makes X A⁻¹.
+    pub fn finish_solving(&self, rows: DMatrixViewMut<f64>) {
+        finish_solving(&self.0, 0, rows);
     }
 
     /// A⁻¹.
@@ -136,6 +153,17 @@ fn whiten(lower: &Matrix, start: usize, mut rows: DMatrixViewMut<f64>) {
     let below = transposed(lower, start + split..start + side, start..start + split);
     right.gemm(-1.0, &left, &below, 1.0);
     whiten(lower, start + split, right.as_view_mut());
+}
+
+fn finish_solving(lower: &Matrix, start: usize, mut rows: DMatrixViewMut<f64>) {
+    let (side, split) = (rows.ncols(), rows.ncols() / 2);
+    if side <= 1 {
+        return rows.apply(|x| *x /= lower[(start, start)]);
+    }
+    let (mut left, mut right) = rows.columns_range_pair_mut(..split, split..);
+    finish_solving(lower, start + split, right.as_view_mut());
+    left.gemm(-1.0, &right, &lower.view((start + split, start), (side - split, split)), 1.0);
+    finish_solving(lower, start, left.as_view_mut());
 }
 
 /// The transpose of part of a matrix, without a copy. It must be the right factor of a product:

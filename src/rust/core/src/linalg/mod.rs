@@ -4,7 +4,7 @@ mod cholesky;
 pub mod lanes;
 mod products;
 
-pub use cholesky::{Cholesky, Dependent};
+pub use cholesky::{Cholesky, Dependent, RIDGE};
 pub use products::{add_cross_products, add_row_products, cross_products, products_of_panels};
 
 pub type Matrix = nalgebra::DMatrix<f64>;

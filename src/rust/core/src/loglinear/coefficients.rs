@@ -70,6 +70,13 @@ impl LogLinear {
         values
     }
 
+    /// The coefficients of a function of the variables of one generator.
+    pub fn coefficients_of(&self, function: Table) -> Vec<f64> {
+        let mut values = vec![0.0; self.terms.columns()];
+        self.add_corners(function, -1.0, &mut values);
+        values
+    }
+
     /// The variances of the coefficients of a decomposable model with a positive fit to complete
     /// data: sums of reciprocal counts over cliques, less those over separators (Goodman 1970).
     pub fn decomposable_variances(&self) -> Result<Vec<f64>> {

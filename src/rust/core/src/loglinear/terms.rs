@@ -52,6 +52,11 @@ impl Terms {
         self.list.last().map_or(0, |term| term.columns.end)
     }
 
+    /// The columns here of a term of a smaller model.
+    pub fn columns_of(&self, term: &Term) -> Range<usize> {
+        self.list[self.numbers[&sets::collect(term.variables.iter().copied())]].columns.clone()
+    }
+
     /// The variables and levels that the column of `term` stands for.
     pub fn levels(&self, term: &Term, column: usize) -> Vec<(usize, usize)> {
         let mut rest = column - term.columns.start;

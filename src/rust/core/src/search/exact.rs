@@ -39,8 +39,9 @@ pub fn best_graph(
     let per_edge = 1e-11 * cache.score.cases();
     for ((set, own), fit) in sets.iter().zip(&variables).zip(cache.log_likelihoods(&variables)?) {
         let edges = (set.len() * set.len().saturating_sub(1) / 2) as f64;
-        costs[mask_of(set)] =
-            price * cache.score.levels().dimension(own) - 2.0 * fit + per_edge * edges;
+        let charged =
+            cache.score.levels().dimension(own) + settings.surcharge(std::slice::from_ref(own));
+        costs[mask_of(set)] = price * charged - 2.0 * fit + per_edge * edges;
     }
     let required = |a: usize| {
         start.neighbours(a).iter().filter(|&&b| is_fixed(a, b)).map(|b| 1 << b).sum::<Mask>()

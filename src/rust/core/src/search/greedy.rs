@@ -107,7 +107,7 @@ impl<'a> GreedySearch<'a> {
         let (given, score) = (self.graph.variables(common), self.cache.score);
         let is_tired = matches!(self.settings.penalty, Penalty::Significance(_))
             && self.deletions.get(&pair).is_some_and(|&times| times > 2);
-        let is_dear = self.settings.penalty.price(score, pair, given) >= score.most_statistic(pair);
+        let is_dear = self.settings.price(score, pair, given) >= score.most_statistic(pair);
         given.len() + 2 <= self.settings.largest && !is_tired && !is_dear
     }
 
@@ -191,7 +191,7 @@ impl<'a> GreedySearch<'a> {
             }
         }
         for (&(pair, _), test) in requests.iter().zip(self.cache.tests(&requests)?) {
-            let gain = self.settings.penalty.gain(!self.graph.joins(pair), test);
+            let gain = self.settings.gain(Move { pair, adds: !self.graph.joins(pair), test });
             self.queue.set(pair, Some(gain).filter(|&gain| gain > self.least_gain()));
         }
         Ok(())

@@ -16,11 +16,14 @@ pub mod structural_em;
 
 pub use score::Score;
 
-use crate::structure::{ChordalGraph, Pair};
+use crate::linalg::Matrix;
+use crate::structure::{all_pairs, ChordalGraph, Pair};
 use crate::{Result, Runtime, VarSet};
 use cache::ScoreCache;
 use greedy::GreedySearch;
 use rustc_hash::FxHashSet;
+use std::collections::BTreeSet;
+use std::sync::Arc;
 
 #[derive(Clone)]
 pub enum Penalty {
@@ -31,16 +34,6 @@ pub enum Penalty {
 }
 
 impl Penalty {
-    /// How much a move lowers the criterion.
-    fn gain(&self, adds: bool, test: Test) -> f64 {
-        (test.statistic - self.price_of(test.df, || test.inflation)) * if adds { 1.0 } else { -1.0 }
-    }
-
-    /// The G² at which an edge breaks even.
-    fn price(&self, score: &dyn Score, pair: Pair, given: &[usize]) -> f64 {
-        self.price_of(score.levels().edge_df(pair, given), || score.inflation(pair, given))
-    }
-
     fn price_of(&self, df: f64, inflation: impl Fn() -> f64) -> f64 {
         match self {
             Self::PerParameter(each) => each * df,
@@ -63,6 +56,37 @@ pub struct Settings<P = Penalty> {
     pub fixed: FxHashSet<Pair>,
     /// The most variables in a clique.
     pub largest: usize,
+    /// The parameters that each edge is charged for beyond its own, where a sampling design
+    /// inflates some pairs' statistics more than others'.
+    pub surcharges: Option<Arc<Matrix>>,
+}
+
+impl Settings {
+    /// How much a move lowers the criterion.
+    fn gain(&self, Move { pair, adds, test }: Move) -> f64 {
+        let price = self.price_of(pair, test.df, || test.inflation);
+        (test.statistic - price) * if adds { 1.0 } else { -1.0 }
+    }
+
+    /// The G² at which an edge breaks even.
+    fn price(&self, score: &dyn Score, pair: Pair, given: &[usize]) -> f64 {
+        self.price_of(pair, score.levels().edge_df(pair, given), || score.inflation(pair, given))
+    }
+
+    fn price_of(&self, pair: Pair, df: f64, inflation: impl Fn() -> f64) -> f64 {
+        let share = self.surcharges.as_ref().map_or(0.0, |all| all[pair] / df.max(1.0));
+        self.penalty.price_of(df, inflation) * (1.0 + share)
+    }
+
+    /// The surcharge of the edges within any of `cliques`.
+    fn surcharge(&self, cliques: &[VarSet]) -> f64 {
+        let Some(all) = &self.surcharges else { return 0.0 };
+        let pairs = |set: &VarSet| -> Vec<Pair> {
+            all_pairs(set.len()).map(|(i, j)| (set[i], set[j])).collect()
+        };
+        let edges: BTreeSet<Pair> = cliques.iter().flat_map(pairs).collect();
+        edges.into_iter().map(|pair| all[pair]).sum()
+    }
 }
 
 /// The likelihood ratio test of one edge, given the common neighbours of its ends.

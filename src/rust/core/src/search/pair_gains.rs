@@ -33,7 +33,7 @@ impl PairGains {
             for a in 0..later.end {
                 runtime.check()?;
                 for (b, row) in later.clone().zip(&mut rows).filter(|&(b, _)| a < b) {
-                    let price = settings.penalty.price(score, (a, b), &[]);
+                    let price = settings.price(score, (a, b), &[]);
                     if price < score.most_statistic((a, b)) && !settings.fixed.contains(&(a, b)) {
                         let together = score.of_set(&[a, b], &mut scratch, runtime)?;
                         row[a] = ((2.0 * (together - alone[a] - alone[b]) - price) as f32).max(0.0);

@@ -68,10 +68,8 @@ fn attempt(greedy: &mut GreedySearch, perturbation: Perturbation) -> Result<()> 
             let held = std::mem::take(&mut greedy.held);
             greedy.rescore(held)?;
             greedy.ascend()?;
-            let gain: f64 = greedy.path[before..]
-                .iter()
-                .map(|made| greedy.settings.penalty.gain(made.adds, made.test))
-                .sum();
+            let gain: f64 =
+                greedy.path[before..].iter().map(|&made| greedy.settings.gain(made)).sum();
             if gain > 10.0 * greedy.least_gain() {
                 return Ok(());
             }

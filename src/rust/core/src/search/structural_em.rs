@@ -7,7 +7,7 @@
 //! that they leave open are then settled on the observed likelihood.
 
 use super::cache::ScoreCache;
-use super::{route, search, Penalty, Score, SearchResult, Settings, Test};
+use super::{route, search, Move, Penalty, Score, SearchResult, Settings, Test};
 use crate::data::Patterns;
 use crate::structure::{all_pairs, ChordalGraph, Pair};
 use crate::{sets, Result, Runtime, VarSet};
@@ -95,8 +95,9 @@ impl<State> StructuralEm<'_, State> {
         let Penalty::PerParameter(price) = self.settings.penalty else {
             return self.propose(best, self.settings.penalty.clone());
         };
-        let criterion =
-            |(_, fit): &Candidate<State>| price * fit.dimension - 2.0 * fit.log_likelihood;
+        let criterion = |(cliques, fit): &Candidate<State>| {
+            price * (fit.dimension + self.settings.surcharge(cliques)) - 2.0 * fit.log_likelihood
+        };
         let is_better = |other: &Candidate<State>| criterion(other) < criterion(best) - 1e-3;
         let coverage = self.mean_coverage().max(0.01);
         for factor in [1.0, coverage, coverage.recip()] {
@@ -148,7 +149,7 @@ impl<State> StructuralEm<'_, State> {
                     let statistic = 2.0
                         * (fit.log_likelihood - best.1.log_likelihood)
                         * if adds { 1.0 } else { -1.0 };
-                    self.settings.penalty.gain(adds, Test { statistic, ..test }) > 1e-3
+                    self.settings.gain(Move { pair, adds, test: Test { statistic, ..test } }) > 1e-3
                 };
                 match self.try_fit(graph.cliques(self.runtime)?)?.filter(gains) {
                     Some(better) => (best, has_moved) = (better, true),
@@ -179,7 +180,7 @@ impl<State> StructuralEm<'_, State> {
                 self.patterns.rows_observing(&sets::union(&common, &[pair.0, pair.1]), usize::MAX);
             let (adds, share) = (!graph.joins(pair), (0.5 * together as f64 / rows).max(0.005));
             let statistic = test.statistic * if adds { share.recip() } else { share };
-            let hope = self.settings.penalty.gain(adds, Test { statistic, ..test });
+            let hope = self.settings.gain(Move { pair, adds, test: Test { statistic, ..test } });
             open_moves.extend((hope > 0.0).then_some((hope, (pair, common, test))));
         }
         open_moves.sort_by(|a, b| b.0.total_cmp(&a.0));

@@ -20,6 +20,7 @@ fn settings(size: usize, penalty: Option<Penalty>) -> Settings<Option<Penalty>> 
         start: (0..size).map(|v| vec![v]).collect(),
         fixed: Default::default(),
         largest: size,
+        surcharges: None,
     }
 }
 
@@ -168,6 +169,7 @@ fn structural_em_lowers_its_penalty_by_the_share_of_rows_that_observe_a_pair() {
             start: vec![vec![0], vec![1], vec![2]],
             fixed: Default::default(),
             largest: 3,
+            surcharges: None,
         };
         let strongest =
             closedform_core::search::search(&score, &free, runtime).unwrap().strengths[0].1;

@@ -62,7 +62,7 @@ pub fn identified_coefficients(
         .collect())
 }
 
-fn generalized_inverse(
+pub(super) fn generalized_inverse(
     model: &LogLinear,
     counts: &Counts,
     runtime: &Runtime,
@@ -72,10 +72,7 @@ fn generalized_inverse(
     memory::afford::<f64>(5 * side * side)?;
     let Estimability { mut estimable, redundant } = model.estimability(runtime)?;
     let kept: Vec<usize> = (0..side).filter(|&column| !redundant[column]).collect();
-    let components = match IncompleteRows::find(counts, &[], runtime)? {
-        Some(rows) => EStep::new(&model.network.tree, &rows, runtime)?.components,
-        None => Vec::new(),
-    };
+    let components = components(model, counts, runtime)?;
     let full = Louis::new(model, &components)?.information(runtime)?;
     let information = select(&full, &kept, &kept);
     // The intercept's row holds each column's mean, which for 0 and 1 is also its mean square.
@@ -99,6 +96,24 @@ fn generalized_inverse(
         kept.iter().enumerate().for_each(|(i, &row)| padded[(row, column)] = inverse[(i, j)]);
     }
     Ok((padded, estimable))
+}
+
+/// The observed information and, if rows are incomplete, that which complete ones would have.
+pub(super) fn information(
+    model: &LogLinear,
+    counts: &Counts,
+    runtime: &Runtime,
+) -> Result<(Matrix, Option<Matrix>)> {
+    let components = components(model, counts, runtime)?;
+    let complete = (!components.is_empty()).then(|| Louis::new(model, &[])?.information(runtime));
+    Ok((Louis::new(model, &components)?.information(runtime)?, complete.transpose()?))
+}
+
+fn components(model: &LogLinear, counts: &Counts, runtime: &Runtime) -> Result<Vec<Component>> {
+    Ok(match IncompleteRows::find(counts, &[], runtime)? {
+        Some(rows) => EStep::new(&model.network.tree, &rows, runtime)?.components,
+        None => Vec::new(),
+    })
 }
 
 /// The inverse within the directions that are not flat, and the columns that the flat ones move.

@@ -10,6 +10,7 @@ mod fit;
 pub mod full_table;
 mod hierarchical;
 mod incomplete_rows;
+pub mod influence;
 pub mod information;
 pub mod multinomial;
 mod newton;

@@ -1,7 +1,8 @@
 //! A block's conditional probabilities as parameters: one multinomial for each cell of its parents.
 
-use crate::data::{Counts, Projection, Table};
+use crate::data::{Cases, Counts, Projection, Shape, Table, Variable};
 use crate::infer::covariance::BlockCovariance;
+use crate::infer::influence::{Influence, Visitor};
 use crate::limits::COEFFICIENTS;
 use crate::{block, Block, Result, Runtime};
 
@@ -61,4 +62,47 @@ pub fn covariance(probabilities: Vec<Probability>) -> BlockCovariance {
         f64::from(a.given == b.given) * a.value * (f64::from(i == j) - b.value) / a.cases
     };
     BlockCovariance { size, entry: Box::new(entry), support }
+}
+
+/// A case moves the probabilities of its parents' cell towards its own outcome.
+pub struct MultinomialInfluence<'a> {
+    cases: &'a Cases<'a, Variable<'a>>,
+    /// Of the block's variables, and of its parents.
+    shapes: [Shape; 2],
+    probabilities: Vec<Probability>,
+}
+
+impl<'a> MultinomialInfluence<'a> {
+    /// `shape` is that of the block's scope.
+    pub fn new(
+        block: &Block,
+        shape: &Shape,
+        probabilities: Vec<Probability>,
+        cases: &'a Cases<'a, Variable<'a>>,
+    ) -> Self {
+        let shapes = [&block.variables, &block.parents].map(|set| shape.restrict(set));
+        Self { cases, shapes, probabilities }
+    }
+}
+
+impl Influence for MultinomialInfluence<'_> {
+    fn size(&self) -> usize {
+        self.probabilities.len()
+    }
+
+    fn visit(&self, rows: &[u32], visitor: Visitor) {
+        let mut values = vec![0.0; self.size()];
+        for (i, &row) in rows.iter().enumerate() {
+            let level = |v: usize| self.cases.columns[v].factor()?.level(row as usize);
+            let [Some(outcome), Some(given)] = self.shapes.each_ref().map(|own| own.cell(level))
+            else {
+                continue;
+            };
+            for (value, p) in values.iter_mut().zip(&self.probabilities) {
+                let change = || (f64::from(p.outcome == outcome) - p.value) / p.cases;
+                *value = if p.given == given { change() } else { 0.0 };
+            }
+            visitor(i, &values);
+        }
+    }
 }

@@ -57,6 +57,26 @@ impl<'a> DeltaMethod<'a> {
         self.complete_information(runtime)?.variances(&self.quantities, runtime)
     }
 
+    pub(super) fn columns(&self) -> &[RootColumn] {
+        &self.information.columns
+    }
+
+    /// A row for each estimate: minus its gradient, times the inverse of the information. Each
+    /// column is of the returned place and column of the root.
+    pub(super) fn loadings(&self, runtime: &Runtime) -> Result<(Matrix, Vec<(usize, usize)>)> {
+        let (own, count) = (&self.information, self.quantities.terms.len());
+        memory::afford::<f64>(4 * count * own.parameters())?;
+        let solved = |mut panel: Matrix| {
+            own.apply_factors(&mut panel, false);
+            panel
+        };
+        let mut loadings = Matrix::zeros(count, own.parameters());
+        for (number, panel) in own.panels(&self.quantities, solved, runtime)?.iter().enumerate() {
+            loadings.rows_mut(number * PANEL, panel.nrows()).copy_from(panel);
+        }
+        Ok((loadings, own.order()))
+    }
+
     pub(super) fn complete_matrix(&self, runtime: &Runtime) -> Result<Matrix> {
         self.complete_information(runtime)?.matrix(&self.quantities, runtime)
     }
@@ -261,13 +281,7 @@ impl Information {
     ) -> Matrix {
         let terms = &quantities.terms[range];
         let images = &quantities.images;
-        let coupled = self.coupled.as_ref().map_or(&[][..], |coupled| &coupled.parameters);
-        let numbers: Vec<usize> =
-            (0..self.columns.len()).filter(|j| self.free.binary_search(j).is_err()).collect();
-        let free =
-            self.free.iter().flat_map(|&j| self.columns[j].places.iter().map(move |&a| (a, j)));
-        let parameters: Vec<(usize, usize)> =
-            coupled.iter().map(|&(a, k)| (a, numbers[k])).chain(free).collect();
+        let parameters = self.order();
         let mut panel = Matrix::from_fn(terms.len(), parameters.len(), |quantity, parameter| {
             let (a, j) = parameters[parameter];
             let derivative = |&(weight, l, r): &Term| {
@@ -275,19 +289,38 @@ impl Information {
             };
             terms[quantity].iter().map(derivative).sum()
         });
+        self.apply_factors(&mut panel, true);
+        panel
+    }
+
+    /// The place and column of each parameter, the coupled ones first.
+    fn order(&self) -> Vec<(usize, usize)> {
+        let coupled = self.coupled.as_ref().map_or(&[][..], |coupled| &coupled.parameters);
+        let numbers: Vec<usize> =
+            (0..self.columns.len()).filter(|j| self.free.binary_search(j).is_err()).collect();
+        let free =
+            self.free.iter().flat_map(|&j| self.columns[j].places.iter().map(move |&a| (a, j)));
+        coupled.iter().map(|&(a, k)| (a, numbers[k])).chain(free).collect()
+    }
+
+    /// Whitens the rows of `panel`, or finishes solving with the information.
+    fn apply_factors(&self, panel: &mut Matrix, whiten: bool) {
+        let apply = if whiten { Cholesky::whiten_leading } else { Cholesky::finish_solving };
+        let mut start = 0;
         if let Some(Coupled { factor, parameters }) = &self.coupled {
-            factor.whiten_leading(panel.columns_mut(0, parameters.len()));
+            apply(factor, panel.columns_mut(0, parameters.len()));
+            start = parameters.len();
         }
-        let mut start = coupled.len();
         for column in self.free.iter().map(|&j| &self.columns[j]) {
             let length = column.places.len();
             let factor = self.factors[column.block].as_ref().expect("a free column has a factor");
-            factor.whiten_leading(panel.columns_mut(start, length));
             // At the estimate, the information is the moments with their last pivot doubled.
-            panel.column_mut(start + length - 1).scale_mut(FRAC_1_SQRT_2);
+            let last = start + length - 1;
+            panel.column_mut(last).scale_mut(if whiten { 1.0 } else { FRAC_1_SQRT_2 });
+            apply(factor, panel.columns_mut(start, length));
+            panel.column_mut(last).scale_mut(if whiten { FRAC_1_SQRT_2 } else { 1.0 });
             start += length;
         }
-        panel
     }
 }
 

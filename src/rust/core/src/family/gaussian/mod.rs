@@ -10,6 +10,7 @@ mod em;
 mod fit;
 mod identification;
 mod incomplete_rows;
+pub mod influence;
 pub mod information;
 pub mod least_squares;
 pub mod little;

@@ -16,12 +16,27 @@ pub enum Part {
     Covariances,
     /// The residual correlations, likewise but without the diagonal.
     Correlations,
+    /// For each variable, the slopes that it would have if all variables had variance 1.
+    StandardizedSlopes,
 }
 
 /// A part of the regression of a block's variables on its parents.
 pub struct Target {
     pub block: Block,
     pub part: Part,
+}
+
+impl Target {
+    /// The number of its quantities.
+    pub fn size(&self) -> usize {
+        let (own, parents) = (self.block.variables.len(), self.block.parents.len());
+        match self.part {
+            Part::Coefficients => own * (parents + 1),
+            Part::Covariances => own * (own + 1) / 2,
+            Part::Correlations => own * (own - 1) / 2,
+            Part::StandardizedSlopes => own * parents,
+        }
+    }
 }
 
 /// With M the second moments of z = (1, x), a small change in a quantity is
@@ -100,12 +115,15 @@ impl Quantities {
             regression.shift(block, shift);
             unidentified.blank(block, &mut regression);
             unidentified.blank_aliased(normal, block, &mut regression, runtime)?;
-            if target.part == Part::Coefficients {
-                let contrasts =
-                    quantities.keep(of_parents * contrasts(block, &moments, shift, runtime)?);
-                quantities.push_coefficients((number, target), &regression, contrasts, residuals);
-            } else {
+            if matches!(target.part, Part::Covariances | Part::Correlations) {
                 quantities.push_covariances((number, target), &regression.covariance, residuals);
+                continue;
+            }
+            let contrasts =
+                quantities.keep(of_parents * contrasts(block, &moments, shift, runtime)?);
+            quantities.push_coefficients((number, target), &regression, contrasts, residuals);
+            if target.part == Part::StandardizedSlopes {
+                quantities.standardize(block, normal);
             }
         }
         Ok(quantities)
@@ -138,6 +156,27 @@ impl Quantities {
             for (i, &value) in column.iter().enumerate() {
                 self.push(value, vec![(1.0, contrasts + i, residuals + j)]);
                 self.roles.push((number, role));
+            }
+        }
+    }
+
+    /// Turns the coefficients of `block`, which came last, into standardized slopes.
+    fn standardize(&mut self, block: &Block, normal: &Normal) {
+        let start = self.terms.len() - block.variables.len() * (block.parents.len() + 1);
+        let (estimates, terms) = (self.estimates.split_off(start), self.terms.split_off(start));
+        let roles = self.roles.split_off(start);
+        // The image of a centred variable is its covariance with each.
+        let deviations = self.keep(normal.covariance.clone().insert_row(0, 0.0));
+        let variance = |v: usize| normal.covariance[(v, v)];
+        for (j, &y) in block.variables.iter().enumerate() {
+            for (&x, i) in block.parents.iter().zip(j * (block.parents.len() + 1) + 1..) {
+                let ratio = (variance(x) / variance(y)).sqrt();
+                let (slope, (_, l, r)) = (estimates[i] * ratio, terms[i][0]);
+                let through = |v: usize, sign: f64| {
+                    (sign * 0.5 * slope / variance(v), deviations + v, deviations + v)
+                };
+                self.push(slope, vec![(ratio, l, r), through(x, 1.0), through(y, -1.0)]);
+                self.roles.push(roles[i]);
             }
         }
     }

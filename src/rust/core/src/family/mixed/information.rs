@@ -40,14 +40,11 @@ fn of_regression(
     let variance = variance * cases / divisor;
     let (size, places) = (cells + count + 1, sets::positions(predictors, &moments.continuous));
     memory::afford::<f64>(3 * size * count)?;
-    let within = select(&moments.within, &places, &places);
-    let pooled = Moments::centred(predictors.clone(), moments.rows, 1.0, within);
-    let inverse = factor(&pooled, predictors, runtime)?.inverse(runtime)?;
     // Each intercept is its cell's mean, less the slopes times the cell's mean predictors.
     let mut loadings = Matrix::zeros(size, count);
     loadings.rows_mut(0, cells).copy_from(&-moments.means.select_columns(&places));
     loadings.rows_mut(cells, count).fill_with_identity();
-    let through_slopes = &loadings * inverse.view_range(1.., 1..);
+    let through_slopes = &loadings * inverse_scatter(predictors, moments, runtime)?;
     let mut own: Vec<f64> = moments.counts.cells.iter().map(|n| n.recip()).collect();
     own.resize(size - 1, 0.0);
     own.push(2.0 * variance / divisor);
@@ -55,4 +52,16 @@ fn of_regression(
         variance * (through_slopes.row(i).dot(&loadings.row(j)) + if i == j { own[i] } else { 0.0 })
     };
     Ok(BlockCovariance { size, entry: Box::new(entry), support: vec![df; size] })
+}
+
+/// The inverse of the predictors' cross-products within the cells.
+pub(super) fn inverse_scatter(
+    predictors: &[usize],
+    moments: &CellMoments,
+    runtime: &Runtime,
+) -> Result<Matrix> {
+    let places = sets::positions(predictors, &moments.continuous);
+    let within = select(&moments.within, &places, &places);
+    let pooled = Moments::centred(predictors.to_vec(), moments.rows, 1.0, within);
+    Ok(factor(&pooled, predictors, runtime)?.inverse(runtime)?.remove_row(0).remove_column(0))
 }

@@ -3,6 +3,7 @@
 
 pub mod calibration;
 mod fit;
+pub mod influence;
 pub mod information;
 mod predict;
 mod sampler;
@@ -114,8 +115,7 @@ impl CellRegression {
 }
 
 fn cell(shape: &Shape, case: &[f64]) -> usize {
-    let axes = shape.variables.iter().zip(&shape.levels).rev();
-    axes.fold(0, |cell, (&v, levels)| cell * levels + case[v] as usize)
+    shape.cell(|v| Some(case[v] as usize)).expect("a case has every level")
 }
 
 /// Restates a failure of cross-products that were taken within the cells of `discrete`.

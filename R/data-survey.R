@@ -1,0 +1,133 @@
+# Designs from the survey package, as sources of data. A fit keeps what that package needs for a
+# variance, and none of the design's other variables.
+
+# nolint start: object_name_linter.
+#' @export
+open_data.survey.design <- function(data, family, weights = NULL, env = NULL, counts = NULL) {
+  if (!inherits(data, c("survey.design2", "svyrep.design")) || !is.data.frame(data$variables)) {
+    bad_input(
+      "A design must come from `svydesign()` or `svrepdesign()`, with its data in memory. This ",
+      "one is ", describe_class(data), "."
+    )
+  }
+  if (!is.null(weights) || !is.null(counts)) {
+    bad_input("A survey design holds its own weights. Leave out `weights`, and any counts.")
+  }
+  require_survey()
+  source <- open_columns(as.list(data$variables), 1, env, NULL)
+  own <- c(unlist(stats::weights(data, "sampling"), use.names = FALSE))
+  source$weights <- check_weights(own, "The design's weights")
+  source$reserved <- defining_columns(data, source$weights)
+  source$sampling <- list(kind = "design", design = variance_design(data, source$weights > 0))
+  source
+}
+
+#' @export
+open_data.svyrep.design <- open_data.survey.design
+# nolint end
+
+require_survey <- function() {
+  if (!requireNamespace("survey", quietly = TRUE)) {
+    bad_input("Install the survey package to work with a survey design.")
+  }
+}
+
+# The columns that `.` does not stand for. A stratum is a variable like any other once the user has
+# left the rest out.
+defining_columns <- function(design, weights) {
+  columns <- design$variables
+  is_weights <- function(x) is.numeric(x) && isTRUE(all(abs(x - weights) <= 1e-9 * x | weights == 0))
+  named <- c(
+    all.vars(attr(design[["cluster"]], "terms")), names(design[["allprob"]]),
+    colnames(design[["fpc"]]$popsize), if (!is.list(design[["repweights"]])) colnames(design$repweights),
+    if (is.data.frame(design[["repweights"]])) names(design$repweights)
+  )
+  found <- names(columns)[names(columns) %in% named | vapply(columns, is_weights, NA)]
+  c(found, if (length(found)) all.vars(attr(design[["strata"]], "terms")))
+}
+
+# The variables of a source that `.` stands for, with any others that are `named`.
+offered_variables <- function(source, named = NULL) {
+  if (is.null(source[["reserved"]])) {
+    return(source$variables)
+  }
+  without(source$variables, without(source$reserved, named))
+}
+
+# Those among which a model in any notation is read.
+model_variables <- function(source, model) {
+  if (inherits(model, "formula")) offered_variables(source, all.vars(model)) else source$variables
+}
+
+# The `df`, and either replicate `weights` or the `unit` of each row. Influence values are summed
+# within units, which are the largest groups of rows that the variance does not look into.
+variance_design <- function(design, counted) {
+  if (inherits(design, "svyrep.design")) {
+    weights <- unname(stats::weights(design, "analysis"))
+    storage.mode(weights) <- "double"
+    return(c(.subset(design, c("scale", "rscales", "mse")), list(weights = weights, df = survey::degf(design))))
+  }
+  stages <- if (is.null(design$fpc$popsize)) 1L else seq_along(design$cluster)
+  stratum <- group_numbers(design$strata[1L])
+  primary <- group_numbers(list(stratum, design$cluster[[1L]]))
+  is_calibrated <- length(design$postStrata) > 0L
+  unit <- if (is_calibrated) seq_along(primary) else group_numbers(c(list(primary), design$cluster[stages]))
+  first <- which(!duplicated(unit))
+  of_units <- function(frame) new_frame(lapply(frame[stages], `[`, first))
+  kept <- list(
+    unit = unit, stratum = stratum[first], primary = primary[first],
+    cluster = of_units(design$cluster), strata = of_units(design$strata),
+    fpc = lapply(design$fpc[c("sampsize", "popsize")], function(x) unname(x[first, stages, drop = FALSE])),
+    calibration = design$postStrata
+  )
+  names(kept$fpc) <- c("sampsize", "popsize")
+  c(kept, df = design_df(kept, counted))
+}
+
+# Numbers the distinct combinations of some columns, as they first appear.
+group_numbers <- function(columns) {
+  numbers <- 1
+  for (column in columns) {
+    keys <- as.vector(unclass(column))
+    keys <- match(keys, keys) + (numbers - 1) * as.double(length(keys))
+    numbers <- match(keys, unique(keys))
+  }
+  numbers
+}
+
+# The design of some `rows`. Units that have none of them stay, with totals of 0.
+design_domain <- function(design, rows, counted) {
+  if (has_replicates(design)) {
+    design$weights <- design$weights[rows, , drop = FALSE]
+    design$df <- min(design$df, qr(design$weights, tol = 1e-5)$rank - 1)
+    return(design)
+  }
+  design$unit <- design$unit[rows]
+  `[[<-`(design, "df", design_df(design, counted))
+}
+
+has_replicates <- function(design) !is.null(design[["weights"]])
+
+# The primary units less the strata, among the rows that are `counted`.
+design_df <- function(design, counted) {
+  if (has_replicates(design)) {
+    return(design$df)
+  }
+  units <- unique(design$unit[counted])
+  length(unique(design$primary[units])) - length(unique(design$stratum[units]))
+}
+
+describe_design <- function(design) {
+  parts <- if (has_replicates(design)) {
+    count_of(ncol(design$weights), "set of replicate weights", "sets of replicate weights")
+  } else {
+    clusters <- max(design$primary)
+    c(
+      if (anyDuplicated(design$primary[design$unit])) count_of(clusters, "cluster"),
+      if (max(design$stratum) > 1L) count_of(max(design$stratum), "stratum", "strata"),
+      if (!is.null(design$fpc$popsize)) "a finite population",
+      if (length(design$calibration)) "calibration"
+    )
+  }
+  paste0("Weighted by a survey design", if (length(parts)) " with ", join_words(parts))
+}

@@ -1,0 +1,90 @@
+# Variances under a survey design. Every formula is the survey package's.
+
+# The spread of `totals`, which has a row for each unit.
+design_spread <- function(totals, design, full) {
+  strata <- split(seq_along(design$stratum), design$stratum)
+  # survey's time goes with the square of the columns, in every stratum. So if those outnumber a
+  # stratum's units, it is asked about the units themselves.
+  if (are_separable(design) && sum(lengths(strata)^2 + 1000) < ncol(totals)^2) {
+    roots <- lapply(strata, function(units) {
+      form <- eigen(design_variance(diag(length(units)), design, units), symmetric = TRUE)
+      crossprod(form$vectors, totals[units, , drop = FALSE]) * sqrt(pmax(form$values, 0))
+    })
+    return(list(root = do.call(rbind, roots)))
+  }
+  if (full) {
+    check_limit(
+      ncol(totals)^2 * length(strata), 2e8, "The design's variance is too large", "entries",
+      "Use fewer variables."
+    )
+  }
+  list(covariance = by_panels(totals, full, function(x) design_variance(x, design)))
+}
+
+# Calibration joins the strata, and so do some treatments of a stratum with one unit.
+are_separable <- function(design) {
+  lonely <- any(tabulate(design$stratum[!duplicated(design$primary)]) == 1L)
+  !length(design$calibration) && !(lonely && getOption("survey.lonely.psu") %in% c("adjust", "average"))
+}
+
+# The matrix from `variance` if `full`, and otherwise its diagonal, a few columns at a time.
+by_panels <- function(values, full, variance) {
+  if (full) {
+    return(variance(values))
+  }
+  panels <- split(seq_len(ncol(values)), (seq_len(ncol(values)) - 1L) %/% 48L)
+  unlist(lapply(panels, function(j) diag(variance(values[, j, drop = FALSE]))), use.names = FALSE)
+}
+
+design_variance <- function(values, design, units = NULL) {
+  require_survey()
+  own <- function(part) if (is.null(units)) part else part[units, , drop = FALSE]
+  found <- tryCatch(
+    survey::svyrecvar(
+      values, own(design$cluster), own(design$strata), lapply(design$fpc, own), design$calibration
+    ),
+    error = function(error) {
+      abort(
+        c("no_variance", "bad_input"), "The survey package gives no variance: ",
+        conditionMessage(error), ". Merge that stratum with another, or set ",
+        "`options(survey.lonely.psu = \"adjust\")`."
+      )
+    }
+  )
+  matrix(found, ncol(values))
+}
+
+# A replicate whose fit failed, like any of a table, takes one linear step from the estimate.
+replicate_spread <- function(influence, data, full, changes) {
+  require_survey()
+  design <- data$sampling$design
+  found <- NULL
+  if (is.null(changes) || anyNA(changes)) {
+    found <- influence(new_request(data, "replicates", weights = design$weights))
+    steps <- data$sampling$cases * replace(found$means, is.na(found$means), 0)
+    changes <- if (is.null(changes)) steps else ifelse(is.na(changes), steps, changes)
+  }
+  variance <- function(x) {
+    matrix(survey::svrVar(x, design$scale, design$rscales, mse = design$mse, coef = 0), ncol(x))
+  }
+  c(found, list(covariance = by_panels(changes, full, variance)))
+}
+
+# For a normal fit, a row for each set of replicate weights, with the change in each estimate.
+replicate_estimates <- function(fit, parameters) {
+  targets <- attr(parameters, "targets")
+  if (is.null(targets)) {
+    return(NULL)
+  }
+  data <- fit$data
+  estimates <- function(joint, pairs) rust(wrap__gaussian_estimates, joint, targets, pairs)
+  centre <- estimates(fit$joint, fit$unidentified)
+  refit <- function(weights) {
+    weights <- weights * (data$weights > 0)
+    data$weights <- weights * data$sampling$cases / sum(weights)
+    found <- if (isTRUE(min(data$weights) >= 0)) rust(wrap__gaussian_fit, data, fit$joint, fit$joint)
+    if (is.null(found)) NA * centre else estimates(found, found$unidentified) - centre
+  }
+  attempt <- function(weights) tryCatch(refit(weights), closedform_error = function(error) NA * centre)
+  matrix(apply(data$sampling$design$weights, 2L, attempt), ncol = length(centre), byrow = TRUE)
+}
