@@ -14,36 +14,55 @@ influence_of.closedform_categorical <- function(fit, parameters) { # nolint: obj
   function(request) rust(wrap__multinomial_influence, fit, cases, request, variables = fit$variables)
 }
 
+# The survey package takes design effects under the larger fit, and so does this where that is
+# accurate. Under the smaller fit they hold the level in tables of any sparsity.
 #' @export
 design_effects.closedform_categorical <- function(small, large, df, unasked) { # nolint
   variables <- small$variables
   cases <- as_cases(small$data)
   size <- max(small$df, large$df %||% (small$cells - 1)) + 1
-  check_test_size(size, if (is.null(small$data$sampling[["clusters"]])) min(small$nobs, small$cells) else 0, cases, unasked)
+  check_test_size(size, min(row_count(cases), small$cells), cases, unasked)
   saturated <- new_model_graph(variables, list(variables))
-  larger <- if (is.null(large)) encode_model(saturated) else encode_structure(large, variables)
-  point <- if (small$incomplete == 0) large %||% refit(small, saturated)
-  is_filled <- !is.null(point) && is_well_filled(point, small, df)
-  point <- if (is_filled) point else small
-  scores <- function(request) {
-    request$empirical <- is_filled && point$df_residual > 0
-    models <- list(encode_structure(small), larger)
-    rust(wrap__table_scores, point, models, cases, request, variables = variables)
+  models <- list(
+    encode_structure(small),
+    if (is.null(large)) encode_model(saturated) else encode_structure(large, variables)
+  )
+  under <- function(point, empirical) {
+    scores <- function(request) {
+      rust(wrap__table_scores, point, models, cases, c(request, empirical = empirical), variables = variables)
+    }
+    sum_design_effects(scores, cases)
   }
-  effects <- sum_design_effects(scores, cases)
-  if (is_filled) effects else c(effects, statistic = effects$score)
+  point <- if (small$incomplete == 0) large %||% refit(small, saturated)
+  sparsity <- if (is.null(point)) Inf else table_sparsity(point, small, df)
+  if (sparsity * small$nobs / effective_cases(cases) < 0.6) {
+    effects <- under(point, point$df_residual > 0)
+    # A two-way table keeps the test of `svychisq()`. In others, clusters thin the counts further.
+    if (sum(lengths(small$levels) > 1L) == 2L || sparsity * (effects$sum / df)^2 < 0.4) {
+      return(with_cluster_loss(effects, small, df))
+    }
+  }
+  effects <- under(small, FALSE)
+  with_cluster_loss(c(effects, statistic = effects$score), small, df)
 }
 
-# Whether the larger fit's counts are enough to estimate the design effects, and to give G-squared
-# the mean of its quadratic form to within about a tenth of a standard deviation.
-is_well_filled <- function(large, small, df) {
+# Six times the standard deviations by which the mean of G-squared exceeds its df, or infinite if
+# the larger fit has an empty cell that the smaller has not.
+table_sparsity <- function(large, small, df) {
   positive <- function(fit) fit$df_residual + fit$rank
   if (positive(large) != positive(small) || !identical(large$variables, small$variables)) {
-    return(FALSE)
+    return(Inf)
   }
-  sets <- if (is_graph(large)) large$model$generators else Map(c, large$lattice$parents, large$lattice$blocks)
+  sets <- large[["model"]]$generators %||% Map(c, large$lattice$parents, large$lattice$blocks)
   counts <- unlist(rust(wrap__count_margins, large$data, position_sets(sets, large$variables)))
-  sqrt(df / 2) * mean(1 / counts[counts > 0]) * large$nobs / effective_cases(as_cases(large$data)) < 0.6
+  sqrt(df / 2) * mean(1 / counts[counts > 0])
+}
+
+# As far as the variance lies between the user's `cluster`s, the fit's parameters use those up.
+with_cluster_loss <- function(effects, fit, df) {
+  count <- max(0, fit$data$sampling[["clusters"]])
+  lost <- min(fit$df, count / 2) * max(0, 1 - df / effects$sum)
+  if (count > 2) c(effects, inflated = (count - 1) / (count - 1 - lost)) else effects
 }
 
 # Rao and Scott's test that the variables `a` and `b` of `roles` are independent `given` the others,

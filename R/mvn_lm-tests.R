@@ -146,7 +146,7 @@ wald_test <- function(positions, found) {
 # that of the one that the model `assumed`.
 joint_test <- function(values, covariance, df, assumed, units) {
   size <- length(values)
-  if (is.null(assumed) || size - 1 <= units / 10) {
+  if (is.null(assumed) || 10 * (size - 1)^2 <= units) {
     return(c(size, df, sum(values * solve(covariance, values))))
   }
   effects <- solve(assumed, covariance)

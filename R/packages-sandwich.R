@@ -29,7 +29,7 @@
 NULL
 
 # nolint start: object_name_linter.
-#' @exportS3Method sandwich::estfun
+#' @exportS3Method sandwich::estfun closedform_fit
 estfun.closedform_fit <- function(x, ...) {
   check_unused(...)
   fit <- check_fit(x)

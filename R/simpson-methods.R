@@ -57,7 +57,7 @@ cat_comparison <- function(x, comparison, most) {
   if (isTRUE(test$df > 0)) {
     cat_text(
       "One ratio for all strata: ",
-      format_test(paste(symbol("x2"), "="), c(test, p_value = test$p.value))
+      format_test(paste(symbol(if (is.null(x[["sampling"]])) "x2" else "g2"), "="), c(test, p_value = test$p.value))
     )
   }
 }

@@ -30,16 +30,16 @@
 #'
 #' @section Tests:
 #' A likelihood ratio is divided by the sum of its design effects and referred to \eqn{F}, as in Rao
-#' and Scott's second-order correction. That gives the p-values of `anova()` of `svyloglin()` fits,
-#' and [independence_test()] gives those of `svychisq()`. If a table is sparse or incomplete, or the
-#' larger model fits an empty cell, the score statistic (Pearson's \eqn{X^2}) is corrected instead,
-#' with its design effects taken under the smaller model. These tests reject too seldom when they
-#' have more degrees of freedom than the design has.
+#' and Scott's second-order correction. The effects are those of `anova()` of `svyloglin()` fits,
+#' and [independence_test()] gives the p-value of `svychisq()`. Those reject too often where cells are
+#' thin, or are filled by a few clusters. There, and with incomplete rows, the score statistic
+#' (Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller model.
+#' The print says which was used. A test whose degrees of freedom approach the design's rejects too
+#' seldom.
 #'
-#' A term of [mvn_lm()] has the Wald test of `regTermTest()`. If it has more coefficients than one
-#' and a tenth of the design's degrees of freedom, that rejects too often, and it has Rao and
-#' Scott's. [AIC()] and [BIC()] count each parameter by its design effect (Lumley and Scott, 2015),
-#' and so does a search: see [decomposable_search()].
+#' A term of [mvn_lm()] has the Wald test of `regTermTest()` or, if it has too many coefficients for
+#' that to hold its level, Rao and Scott's. [AIC()] and [BIC()] count each parameter by its design
+#' effect (Lumley and Scott, 2015), and so does a search: see [decomposable_search()].
 #'
 #' @section Robust errors:
 #' `errors = "robust"` does not assume equal variances or normality, and `cluster` does not assume
@@ -48,9 +48,9 @@
 #' default errors are robust already.
 #'
 #' Means and regression coefficients of normal data have Bell and McCaffrey's correction, known as
-#' HC2 or CR2, with a close approximation to their degrees of freedom. For other estimates, each
-#' case's or cluster's influence is divided by one less its share of the squared influence, much as
-#' a jackknife would. An error is `NA` if one case or cluster holds all that is known of an estimate.
+#' HC2 or CR2, with a close approximation to their degrees of freedom. Other estimates have a like
+#' correction and degrees of freedom, from each case's or cluster's share of their squared influence.
+#' An error is `NA` if one case or cluster holds all that is known of some part of an estimate.
 #' For the uncorrected sandwich, see [closedform_packages].
 #' @references Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear
 #'   regression with multi-stage samples. *Survey Methodology*, 28, 169--181.
@@ -108,13 +108,13 @@ empirical_covariance <- function(fit, parameters, full) {
   }
   covariance <- spread_covariance(found, full)
   df <- rep_len(found$df, NROW(covariance))
-  unknown <- df < 0.25 | !(found[["estimable"]] %||% TRUE)
+  unknown <- df == 0 | !(found[["estimable"]] %||% TRUE)
   if (full) {
     covariance[unknown, ] <- covariance[, unknown] <- NA
   } else {
     covariance[unknown] <- NA
   }
-  warn_of_lone_clusters(parameters, df < 0.25, data$sampling)
+  warn_of_lone_clusters(parameters, df == 0, data$sampling)
   list(covariance = covariance, df = replace(df, unknown, NA))
 }
 

@@ -40,16 +40,16 @@ To model a stratum, name it, or choose the variables with \code{design[, names]}
 \section{Tests}{
 
 A likelihood ratio is divided by the sum of its design effects and referred to \eqn{F}, as in Rao
-and Scott's second-order correction. That gives the p-values of \code{anova()} of \code{svyloglin()} fits,
-and \code{\link[=independence_test]{independence_test()}} gives those of \code{svychisq()}. If a table is sparse or incomplete, or the
-larger model fits an empty cell, the score statistic (Pearson's \eqn{X^2}) is corrected instead,
-with its design effects taken under the smaller model. These tests reject too seldom when they
-have more degrees of freedom than the design has.
+and Scott's second-order correction. The effects are those of \code{anova()} of \code{svyloglin()} fits,
+and \code{\link[=independence_test]{independence_test()}} gives the p-value of \code{svychisq()}. Those reject too often where cells are
+thin, or are filled by a few clusters. There, and with incomplete rows, the score statistic
+(Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller model.
+The print says which was used. A test whose degrees of freedom approach the design's rejects too
+seldom.
 
-A term of \code{\link[=mvn_lm]{mvn_lm()}} has the Wald test of \code{regTermTest()}. If it has more coefficients than one
-and a tenth of the design's degrees of freedom, that rejects too often, and it has Rao and
-Scott's. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} count each parameter by its design effect (Lumley and Scott, 2015),
-and so does a search: see \code{\link[=decomposable_search]{decomposable_search()}}.
+A term of \code{\link[=mvn_lm]{mvn_lm()}} has the Wald test of \code{regTermTest()} or, if it has too many coefficients for
+that to hold its level, Rao and Scott's. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} count each parameter by its design
+effect (Lumley and Scott, 2015), and so does a search: see \code{\link[=decomposable_search]{decomposable_search()}}.
 }
 
 \section{Robust errors}{
@@ -60,9 +60,9 @@ still rest on the model, unless they are missing completely at random. Under a d
 default errors are robust already.
 
 Means and regression coefficients of normal data have Bell and McCaffrey's correction, known as
-HC2 or CR2, with a close approximation to their degrees of freedom. For other estimates, each
-case's or cluster's influence is divided by one less its share of the squared influence, much as
-a jackknife would. An error is \code{NA} if one case or cluster holds all that is known of an estimate.
+HC2 or CR2, with a close approximation to their degrees of freedom. Other estimates have a like
+correction and degrees of freedom, from each case's or cluster's share of their squared influence.
+An error is \code{NA} if one case or cluster holds all that is known of some part of an estimate.
 For the uncorrected sandwich, see \link{closedform_packages}.
 }
 

@@ -3,6 +3,7 @@
 # out of bounds.
 library(closedform)
 options(closedform.threads = 1, width = 200)
+source("tests/testthat/helper-calibration-sampling.R")
 source("tests/testthat/helper-calibration.R")
 runs <- 2000
 

@@ -250,6 +250,8 @@ calibration_grid <- alist(
   log_linear_design(60, 0), log_linear_design(150, 0.25), imputation_design(100, 0.25)
 )
 
+calibration_grid <- c(calibration_grid, sampling_grid)
+
 # Their statistics take so few values that an exact test may reject less often.
 discrete_designs <- "simpson_design(80, 1, controls = 2)"
 

@@ -1,8 +1,9 @@
 //! Robust variances, with corrections for small samples.
 //!
 //! A regression's coefficients take those of [`super::leverage`]. For any other estimate, the share
-//! d of its squared influence that a case or cluster holds stands in for a leverage, and the
-//! influence is divided by 1 − d, as a jackknife would have it.
+//! d of its squared influence that a cluster holds stands in for a leverage: the cluster's total is
+//! divided by 1 − d, as a jackknife would have it, and the df are 1 / Σ d². For independent cases
+//! the variance is divided by 1 − Σ d², and its df follow from their kurtosis (Satterthwaite 1946).
 
 use super::influence::{Influence, Sums, Visitor};
 use super::leverage::{Hat, Regression};
@@ -13,12 +14,14 @@ use crate::{memory, Result};
 
 /// The bound of Fay and Graubard (2001).
 const MOST_SHARE: f64 = 0.75;
+/// A cluster with this share has nothing to be compared with.
+const LONE_SHARE: f64 = 0.95;
 
 pub struct Sandwich {
     pub variances: Vector,
     /// Empty unless it was asked for.
     pub matrix: Matrix,
-    /// Near 0 if one case or cluster holds all that is known of the estimate.
+    /// 0 if one case or cluster holds all that is known of the estimate.
     pub df: Vec<f64>,
 }
 
@@ -37,7 +40,7 @@ impl Sandwich {
         let cases = products.cases;
         let df = concentration.map(|own| (2.0 / (own - cases.recip()).max(0.0)).min(cases - 1.0));
         let (mut df, mut scales): (Vec<f64>, _) =
-            (df.data.into(), concentration.map(|own| (1.0 - own).recip()));
+            (df.data.into(), concentration.map(|own| (1.0 - own).sqrt().recip()));
         for (regression, (_, shares)) in regressions.iter().zip(&corrections) {
             df.splice(regression.columns.clone(), shares.df());
             scales.rows_range_mut(regression.columns.clone()).fill(1.0);
@@ -68,8 +71,8 @@ impl Sandwich {
                 if df[k].is_nan() {
                     let shares = squares.row(k) / whole.max(f64::MIN_POSITIVE);
                     totals.row_mut(k).zip_apply(&shares, |own, d| *own /= 1.0 - d.min(MOST_SHARE));
-                    let reciprocal = shares.map(|d| d * d / (1.0 - d).max(0.0)).sum();
-                    df[k] = reciprocal.recip().min(clusters.levels as f64 - 1.0);
+                    let effective = shares.norm_squared().recip().min(clusters.levels as f64 - 1.0);
+                    df[k] = if shares.max() < LONE_SHARE { effective } else { 0.0 };
                 }
             }
         }
