@@ -18,13 +18,20 @@ is_empirical <- function(data) is_sampled(data) || !is.null(data[["sampling"]][[
 
 are_whole <- function(weights) is.integer(weights) || rust(wrap__are_whole, weights)
 
-# `expr` is the user's expression for the weights, and `column` any column that holds them.
-new_sampling <- function(are_frequencies, expr, column, fractional_kind) {
+# `expr` is the user's expression for the weights, `column` any column that holds them, and `counts`
+# the left side of the formula.
+new_sampling <- function(are_frequencies, expr, column, counts, sampled_kind) {
   is_short <- is.language(expr) && length(all.names(expr)) <= 12L
   label <- column %||% if (is_short) deparse1(expr) else "weights"
-  is_counts <- isTRUE(column %in% count_names)
-  kind <- if (are_frequencies) "frequencies" else if (is_counts) "undeclared" else fractional_kind
+  are_counts <- !is.null(counts) || any(count_names %in% column) || is_of_counts(expr)
+  kind <- if (are_frequencies) "frequencies" else if (are_counts) "undeclared" else sampled_kind
   list(kind = kind, label = label)
+}
+
+# As in `Freq / 2`, but not in `w / n`.
+is_of_counts <- function(expr) {
+  names <- if (is.call(expr)) all.vars(expr)
+  length(names) > 0L && names[[1L]] %in% count_names
 }
 
 # The expression within any `I()`, which declares frequencies.

@@ -36,7 +36,8 @@ require_survey <- function() {
 # left the rest out.
 defining_columns <- function(design, weights) {
   columns <- design$variables
-  is_weights <- function(x) is.numeric(x) && isTRUE(all(abs(x - weights) <= 1e-9 * x | weights == 0))
+  agree <- function(x, weights) isTRUE(all(abs(x - weights) <= 1e-9 * x | weights == 0))
+  is_weights <- function(x) is.numeric(x) && agree(x[1L], weights[1L]) && agree(x, weights)
   named <- c(
     all.vars(attr(design[["cluster"]], "terms")), names(design[["allprob"]]),
     colnames(design[["fpc"]]$popsize), if (!is.list(design[["repweights"]])) colnames(design$repweights),
@@ -65,34 +66,37 @@ variance_design <- function(design, counted) {
   if (inherits(design, "svyrep.design")) {
     weights <- unname(stats::weights(design, "analysis"))
     storage.mode(weights) <- "double"
-    return(c(.subset(design, c("scale", "rscales", "mse")), list(weights = weights, df = survey::degf(design))))
+    scaling <- .subset(design, c("scale", "rscales", "mse"))
+    return(c(scaling, list(weights = weights, df = survey::degf(design))))
   }
   stages <- if (is.null(design$fpc$popsize)) 1L else seq_along(design$cluster)
-  stratum <- group_numbers(design$strata[1L])
-  primary <- group_numbers(list(stratum, design$cluster[[1L]]))
-  is_calibrated <- length(design$postStrata) > 0L
-  unit <- if (is_calibrated) seq_along(primary) else group_numbers(c(list(primary), design$cluster[stages]))
-  first <- which(!duplicated(unit))
+  unit <- if (length(design$postStrata)) {
+    seq_along(counted)
+  } else {
+    group_numbers(c(design$strata[1L], design$cluster[stages]))
+  }
+  first <- which(unit > c(0L, cummax(unit))[seq_along(unit)])
   of_units <- function(frame) new_frame(lapply(frame[stages], `[`, first))
+  sizes <- function(name) unname(design$fpc[[name]][first, stages, drop = FALSE])
   kept <- list(
-    unit = unit, stratum = stratum[first], primary = primary[first],
-    cluster = of_units(design$cluster), strata = of_units(design$strata),
-    fpc = lapply(design$fpc[c("sampsize", "popsize")], function(x) unname(x[first, stages, drop = FALSE])),
+    unit = unit, cluster = of_units(design$cluster), strata = of_units(design$strata),
+    fpc = list(sampsize = sizes("sampsize"), popsize = sizes("popsize")),
     calibration = design$postStrata
   )
-  names(kept$fpc) <- c("sampsize", "popsize")
+  kept$stratum <- group_numbers(kept$strata[1L])
+  kept$primary <- group_numbers(list(kept$stratum, kept$cluster[[1L]]))
   c(kept, df = design_df(kept, counted))
 }
 
 # Numbers the distinct combinations of some columns, as they first appear.
 group_numbers <- function(columns) {
-  numbers <- 1
+  renumber <- function(keys) match(keys, unique(keys))
+  numbers <- NULL
   for (column in columns) {
-    keys <- as.vector(unclass(column))
-    keys <- match(keys, keys) + (numbers - 1) * as.double(length(keys))
-    numbers <- match(keys, unique(keys))
+    own <- renumber(as.double(if (is.character(column)) renumber(column) else unclass(column)))
+    numbers <- if (is.null(numbers)) own else renumber(own + (numbers - 1) * max(own))
   }
-  numbers
+  numbers %||% 1L
 }
 
 # The design of some `rows`. Units that have none of them stay, with totals of 0.
@@ -113,7 +117,7 @@ design_df <- function(design, counted) {
   if (has_replicates(design)) {
     return(design$df)
   }
-  units <- unique(design$unit[counted])
+  units <- tabulate(design$unit[counted], length(design$stratum)) > 0L
   length(unique(design$primary[units])) - length(unique(design$stratum[units]))
 }
 

@@ -71,8 +71,7 @@ row_weights <- function(weights, column, source) {
 
 row_sampling <- function(weights, declared, expr, column, counts) {
   if (!is.null(weights)) {
-    kind <- if (is.null(counts)) "weights" else "undeclared"
-    sampling <- new_sampling(declared || are_whole(weights), expr, column, kind)
+    sampling <- new_sampling(declared || are_whole(weights), expr, column, counts, "weights")
     c(sampling, if (sampling$kind == "weights") list(rows = length(weights)))
   }
 }

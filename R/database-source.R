@@ -98,7 +98,8 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
     source$weight <- constant_weight(source, value)
   }
   if (!is.null(source$weight)) {
-    source$sampling <- database_sampling(source, declared, weights, intersect(column, names))
+    own <- intersect(column, names)
+    source$sampling <- database_sampling(source, declared, weights, own, counts)
   }
   source$counted <- !is.null(column) || !is.null(value)
   replaces_freq <- any(names == "Freq" & holds_numbers(source, names)) && !is.null(source$weight)

@@ -1,10 +1,10 @@
 # What the weights of a lazy table mean.
 
-database_sampling <- function(source, declared, expr, column) {
+database_sampling <- function(source, declared, expr, column, counts) {
   fractional <- sprintf("ABS(%1$s - ROUND(%1$s)) > 1e-13 * %1$s", source$weight)
   is_whole <- declared || is.integer(source$types[[source[["weight_name"]] %||% NA_character_]]) ||
     count_rows(source, fractional, limit = 1) == 0
-  new_sampling(is_whole, expr, if (length(column)) column, "database")
+  new_sampling(is_whole, expr, if (length(column)) column, counts, "database")
 }
 
 # The source with any sampling weights scaled to the number of rows that observe some `variables`,

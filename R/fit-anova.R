@@ -59,11 +59,16 @@ anova.closedform_fit <- function(object, ..., test = "Chisq", replicates = NULL,
 
 # The `...` of `anova()`, in which a name that is given to no fit is a mistaken argument.
 check_fits <- function(fits, ...) {
-  stray <- nzchar(names(fits) %||% "") & !vapply(fits, inherits, NA, "closedform_fit")
-  if (any(stray)) {
-    bad_input("`anova()` has no use for ", format_names(names(fits)[stray]), ". Leave it out.")
-  }
+  check_no_strays(fits, "anova")
   lapply(unname(fits), check_fit, ...)
+}
+
+# A named argument among the `models` that is no model.
+check_no_strays <- function(models, verb) {
+  stray <- names(models)[nzchar(names(models)) & !vapply(models, is.object, NA)]
+  if (length(stray)) {
+    bad_input("`", verb, "()` has no use for ", format_names(stray), ". Leave it out.")
+  }
 }
 
 # The `fits`, with the errors that were asked of the `first`.

@@ -107,7 +107,7 @@ logLik.closedform_fit <- function(object, ...) {
 
 #' @export
 AIC.closedform_fit <- function(object, ..., k = 2) {
-  if (!is_sampled(object$data)) {
+  if (!any_sampled(list(object, ...), "AIC")) {
     return(NextMethod())
   }
   sampled_criterion(list(object, ...), match.call(), "AIC", function(loglik) k)
@@ -115,10 +115,15 @@ AIC.closedform_fit <- function(object, ..., k = 2) {
 
 #' @export
 BIC.closedform_fit <- function(object, ...) {
-  if (!is_sampled(object$data)) {
+  if (!any_sampled(list(object, ...), "BIC")) {
     return(NextMethod())
   }
   sampled_criterion(list(object, ...), match.call(), "BIC", function(loglik) log(nobs(loglik)))
+}
+
+any_sampled <- function(models, verb) {
+  check_no_strays(models, verb)
+  any(vapply(models, function(fit) inherits(fit, "closedform_fit") && is_sampled(fit$data), NA))
 }
 
 # As the default methods give it, with each parameter counted by its design effect.

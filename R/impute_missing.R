@@ -51,7 +51,7 @@ impute_missing <- function(fit, m = 5) {
   values <- (m + 1) * fit$nobs * length(fit$data$variables)
   check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
   warn_unidentified(fit, "The imputations are arbitrary in that respect.")
-  data <- if (is.null(fit$data[["table"]])) fit$data else table_expand(fit$data)
+  data <- as_cases(fit$data)
   columns <- mixed_frame(data)
   rows <- case_rows(data$weights, nrow(columns))
   expand <- function(all) if (is.null(data$weights)) as.list(all) else lapply(all, `[`, rows)

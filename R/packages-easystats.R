@@ -44,6 +44,12 @@ get_predict.closedform_fit <- function(model, newdata = NULL, type = "response",
   new_frame(result)
 }
 
+#' @exportS3Method insight::get_parameters
+get_parameters.closedform_fit <- function(x, ...) {
+  estimates <- get_coef.closedform_fit(x)
+  new_frame(list(Parameter = names(estimates), Estimate = unname(estimates)))
+}
+
 #' @exportS3Method insight::get_data
 get_data.closedform_fit <- function(x, ...) {
   fit <- check_fit(x)

@@ -3,14 +3,14 @@
 # The spread of `totals`, which has a row for each unit.
 design_spread <- function(totals, design, full) {
   strata <- split(seq_along(design$stratum), design$stratum)
-  # survey's time goes with the square of the columns, in every stratum. So if those outnumber a
-  # stratum's units, it is asked about the units themselves.
-  if (are_separable(design) && sum(lengths(strata)^2 + 1000) < ncol(totals)^2) {
-    roots <- lapply(strata, function(units) {
-      form <- eigen(design_variance(diag(length(units)), design, units), symmetric = TRUE)
-      crossprod(form$vectors, totals[units, , drop = FALSE]) * sqrt(pmax(form$values, 0))
-    })
-    return(list(root = do.call(rbind, roots)))
+  # survey's time goes with the square of the columns. So if those outnumber a stratum's units, it
+  # is asked about the units themselves.
+  is_cheaper <- function(strata) sum(lengths(strata)^2 + 1000) < ncol(totals)^2
+  if (are_separable(design) && is_cheaper(strata[which.max(lengths(strata))])) {
+    like <- first_alike(strata, design)
+    if (is_cheaper(strata[unique(like)])) {
+      return(list(root = strata_root(totals, design, strata, like)))
+    }
   }
   if (full) {
     check_limit(
@@ -19,6 +19,26 @@ design_spread <- function(totals, design, full) {
     )
   }
   list(covariance = by_panels(totals, full, function(x) design_variance(x, design)))
+}
+
+# For each stratum, the first whose variance is the same function of its units' totals.
+first_alike <- function(strata, design) {
+  if (length(design$cluster) > 1L) {
+    return(seq_along(strata))
+  }
+  sizes <- group_numbers(Filter(length, design$fpc))
+  keys <- vapply(strata, function(units) paste(sizes[units], collapse = " "), "")
+  match(keys, keys)
+}
+
+# A matrix whose cross-products are the variance of `totals`.
+strata_root <- function(totals, design, strata, like) {
+  form_root <- function(units) {
+    form <- eigen(design_variance(diag(length(units)), design, units), symmetric = TRUE)
+    t(form$vectors) * sqrt(pmax(form$values, 0))
+  }
+  roots <- lapply(strata[unique(like)], form_root)[match(like, unique(like))]
+  do.call(rbind, Map(function(root, units) root %*% totals[units, , drop = FALSE], roots, strata))
 }
 
 # Calibration joins the strata, and so do some treatments of a stratum with one unit.

@@ -43,3 +43,11 @@ dropout <- function(x) {
 }
 
 holes <- function(x, share) replace(x, runif(length(x)) < share, NA)
+
+# The rows of `data` as a stratified sample of clusters, with lognormal weights.
+survey_sample <- function(data, clusters, strata) {
+  data$cluster <- sample.int(clusters, nrow(data), replace = TRUE)
+  data$stratum <- data$cluster %% strata
+  data$weight <- 100 * rlnorm(nrow(data), sdlog = 0.5)
+  survey::svydesign(~cluster, strata = ~stratum, weights = ~weight, data = data)
+}

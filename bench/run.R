@@ -9,7 +9,7 @@ for (file in list.files("bench/rows", full.names = TRUE)) {
 }
 chosen <- commandArgs(trailingOnly = TRUE)
 # These need another R or another allocator, or take long.
-apart <- c("8", "memory", "memory-search", "tenfold", "sweep")
+apart <- c("8", "20", "21", "memory", "memory-search", "tenfold", "sweep")
 if (!length(chosen)) {
   chosen <- setdiff(names(rows)[order(suppressWarnings(as.integer(names(rows))))], apart)
 }

@@ -71,10 +71,10 @@ test_that("a p-value that cannot be had is NA, with the way to one", {
   vast <- decomposable_mle(~., draw_chain(100, rep(4, 20)))
   expect_identical(c(glance(vast)$p.value, p_of(anova(vast))), c(NA_real_, NA))
   expect_match(printed(vast), "no p-value.*add1")
-  fractional <- independence_test(HairEyeColor / 20.5, "Hair", "Eye")
+  fractional <- independence_test(I(HairEyeColor / 20.5), "Hair", "Eye")
   expect_identical(fractional$p.value, NA_real_)
   expect_match(printed(fractional), "Round them")
-  expect_identical(glance(decomposable_mle(~ Hair + Eye, HairEyeColor / 20.5))$p.value, NA_real_)
+  expect_identical(glance(decomposable_mle(~ Hair + Eye, I(HairEyeColor / 20.5)))$p.value, NA_real_)
   expect_identical(glance(mvn_mle(air))$p.value, NA_real_)
 })
 

@@ -11,7 +11,9 @@ test_that("no method swallows an argument", {
   ))
   methods <- getNamespaceInfo("closedform", "S3methods")
   is_internal <- vapply(methods[, 1], exists, NA, asNamespace("closedform"), inherits = FALSE)
-  methods <- methods[!is_internal & !methods[, 1] %in% c("[", "$", "as.igraph"), ]
+  # Other packages pass their generics' methods what is meant for other models.
+  is_foreign <- !vapply(methods[, 1], exists, NA)
+  methods <- methods[!is_internal & !is_foreign & !methods[, 1] %in% c("[", "$"), ]
   grDevices::pdf(NULL)
   on.exit(grDevices::dev.off())
   for (object in objects) {

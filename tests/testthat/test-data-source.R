@@ -6,13 +6,14 @@ test_that("every container of counts gives what the cases give", {
   table <- table(cases, useNA = "ifany")
   halves <- changed(rbind(counts, counts), Freq = Freq / 2)
   forms <- list(
-    table, xtabs(Freq ~ ., counts, addNA = TRUE), ftable(table), unclass(table), counts, halves,
+    table, xtabs(Freq ~ ., counts, addNA = TRUE), ftable(table), unclass(table), counts,
     counts[rev(seq_len(nrow(counts))), ], as.list(counts), as.matrix(cases),
     rbind(counts, changed(counts, Freq = 0))
   )
   for (form in forms) {
     expect_equal(category_results(form), expected)
   }
+  expect_equal(category_results(halves, weights = I(Freq)), expected)
   bare <- unname(unclass(table(cases)))
   expect_equal(category_results(bare, paste0("Var", 1:3)), category_results(na.omit(cases)))
 })

@@ -5,7 +5,7 @@ test_that("a sparse table is fitted from its margins, with its deviance", {
   rows$Freq <- sample(c(0, 0.5, 2), 12000, TRUE)
   table <- lazy_table(rows)
   model <- chain_of_pairs(12)
-  both <- on_both(table, function(data) decomposable_mle(model, data))
+  both <- on_both(table, function(data) decomposable_mle(model, data, weights = I(Freq)))
   expect_null(both$lazy$data$columns)
   smaller <- function(fit) logLik(update(fit, model[1:3]))
   expect_both(

@@ -57,7 +57,7 @@ test_that("every way of counting agrees with table(), on any number of threads",
   cliques <- list(c("A", "B", "C"), c("C", "D"), c("A", "E"))
   weights <- rexp(nrow(data))
   for (w in list(rep(1, nrow(data)), weights)) {
-    given <- if (any(w != 1)) w
+    given <- if (any(w != 1)) I(w)
     fit <- decomposable_mle(cliques, data, weights = given)
     counts <- xtabs(w ~ ., data)
     for (clique in cliques) {

@@ -131,7 +131,9 @@ test_that("what cannot be tested is refused", {
   )
   expect_bad_input(independence_test(mtcars, "mpg", "wt", method = "monte-carlo"), "t test")
   expect_bad_input(independence_test(mtcars, c("mpg", "hp"), "wt"), "two variables")
-  expect_bad_input(independence_test(Titanic / 7, 1, 2, method = "monte-carlo"), "whole numbers")
+  expect_bad_input(
+    independence_test(I(Titanic / 7), 1, 2, method = "monte-carlo"), "whole numbers"
+  )
   expect_bad_input(independence_test(Titanic, 1, 2, replicates = 0), "`replicates`")
   expect_bad_input(independence_test(data.frame(a = c("x", NA), b = c(NA, "y")), 1, 2), "No case")
   expect_error(independence_test(mtcars[1:3, ], "mpg", "wt", "hp"), class = "closedform_no_mle")

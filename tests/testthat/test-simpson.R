@@ -42,7 +42,7 @@ test_that("either independence makes summing safe", {
   set.seed(14)
   for (model in c(~ V1 * V2 + V1 * V3, ~ V1 * V2 + V2 * V3)) {
     table <- fitted(decomposable_mle(model, random_table(3, 50, c(2, 2, 4)) + 1))
-    result <- simpson(table, "V1", "V2", "V3")
+    result <- simpson(I(table), "V1", "V2", "V3")
     expect_equal(unname(c(result$conditional, result$common)), rep(result$marginal, 5))
     expect_equal(max(result$tests$response$p.value, result$tests$exposure$p.value), 1)
   }
