@@ -14,7 +14,7 @@ WITH_PACKAGE = R_LIBS="$(LIBRARY)$${R_LIBS:+:$$R_LIBS}" CLOSEDFORM_TARGET_DIR="$
 
 .PHONY: demo test test-rust test-r install lint document dist check bench clean
 .PHONY: setup-build setup-test setup-dev setup-bench bench-rows calibrate
-.PHONY: test-engines bench-engines
+.PHONY: test-engines bench-engines test-reporting
 .NOTPARALLEL:
 
 demo: install
@@ -82,6 +82,15 @@ test-engines:
 
 bench-engines:
 	$(WITH_ENGINES) $(MAKE) $@ IN_ENGINES=yes SIZE="$(SIZE)"
+endif
+
+# Debian has neither marginaleffects nor modelsummary.
+ifdef IN_CONDA
+test-reporting: install
+	$(WITH_PACKAGE) Rscript -e 'library(closedform); testthat::test_dir("tools/reporting")'
+else
+test-reporting:
+	sh tools/conda.sh "$(CACHE)/reporting" tools/reporting/packages.txt $(MAKE) $@ IN_CONDA=yes
 endif
 
 calibrate: install

@@ -23,15 +23,11 @@ are_whole <- function(weights) is.integer(weights) || rust(wrap__are_whole, weig
 new_sampling <- function(are_frequencies, expr, column, counts, sampled_kind) {
   is_short <- is.language(expr) && length(all.names(expr)) <= 12L
   label <- column %||% if (is_short) deparse1(expr) else "weights"
-  are_counts <- !is.null(counts) || any(count_names %in% column) || is_of_counts(expr)
+  # `Freq / 2` are counts, and `w / n` are not.
+  leading <- column %||% if (is.call(expr)) all.vars(expr)[1L]
+  are_counts <- !is.null(counts) || any(leading %in% c("Freq", count_names))
   kind <- if (are_frequencies) "frequencies" else if (are_counts) "undeclared" else sampled_kind
   list(kind = kind, label = label)
-}
-
-# As in `Freq / 2`, but not in `w / n`.
-is_of_counts <- function(expr) {
-  names <- if (is.call(expr)) all.vars(expr)
-  length(names) > 0L && names[[1L]] %in% count_names
 }
 
 # The expression within any `I()`, which declares frequencies.

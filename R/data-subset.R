@@ -51,6 +51,9 @@ subset_source <- function(source, expr, env) {
     return(source)
   }
   rows <- picked_rows(picked, source$rows)
+  if (!length(rows)) {
+    bad_input("`subset` leaves no rows. Check its condition.")
+  }
   source$matrix <- NULL
   source$columns <- lapply(columns, function(x) if (is.null(dim(x))) x[rows] else x[rows, , drop = FALSE])
   source$subset <- structure(rows, among = source$rows)

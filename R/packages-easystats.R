@@ -7,6 +7,9 @@
   options(marginaleffects_model_classes = classes)
 }
 
+# What modelsummary passes to `tidy()` and `glance()` when the user has asked for nothing.
+modelsummary_defaults <- list(vcov = NULL, coef_rename = FALSE, gof_map = NULL)
+
 # nolint start: object_name_linter, object_length_linter.
 #' @exportS3Method marginaleffects::get_coef
 get_coef.closedform_fit <- function(model, ...) model[["perturbed"]] %||% coef(model, complete = FALSE)
@@ -50,6 +53,11 @@ get_parameters.closedform_fit <- function(x, ...) {
   new_frame(list(Parameter = names(estimates), Estimate = unname(estimates)))
 }
 
+#' @exportS3Method insight::get_varcov
+get_varcov.closedform_fit <- function(x, vcov = NULL, vcov_args = NULL, ...) {
+  get_vcov.closedform_fit(x, vcov_args[["cluster"]] %||% vcov)
+}
+
 #' @exportS3Method insight::get_data
 get_data.closedform_fit <- function(x, ...) {
   fit <- check_fit(x)
@@ -90,10 +98,13 @@ model_parameters.closedform_fit <- function(model, ci = 0.95, exponentiate = FAL
 
 #' @exportS3Method performance::model_performance
 model_performance.closedform_fit <- function(model, ...) {
-  found <- glance(model)
-  names <- c(AIC = "AIC", BIC = "BIC", R2 = "r.squared", R2_adjusted = "adj.r.squared", Sigma = "sigma")
-  names <- names[names %in% names(found)]
-  `class<-`(`names<-`(found[names], names(names)), c("performance_model", "data.frame"))
+  names <- c(
+    AIC = "AIC", BIC = "BIC", R2 = "r.squared", R2_adjusted = "adj.r.squared", RMSE = "sigma",
+    Sigma = "sigma"
+  )
+  found <- as.list(glance(model))
+  found <- lapply(names[names %in% names(found)], function(name) found[[name]])
+  `class<-`(new_frame(found), c("performance_model", "data.frame"))
 }
 # nolint end
 

@@ -3,7 +3,11 @@
 # nolint start: object_name_linter.
 #' @exportS3Method emmeans::recover_data
 recover_data.closedform_fit <- function(object, data = NULL, ...) {
-  fit <- check_linear(object)
+  # emmeans shows a string as the error, and hides a condition.
+  fit <- tryCatch(check_linear(object), closedform_error = conditionMessage)
+  if (is.character(fit)) {
+    return(fit)
+  }
   terms <- delete.response(terms(fit))
   predictors <- if (is_table_fit(fit)) fit$variables else names(linear_design(fit)$prototypes)
   rows <- if (is.null(data)) reference_rows(fit) else na.omit(as.data.frame(data)[predictors])

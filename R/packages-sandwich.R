@@ -6,7 +6,7 @@
 #' |---|---|---|
 #' | emmeans | [mvn_lm()], fits with `covariates`, and log-linear models | The responses are the factor `rep.meas`. A table's means are log counts. It takes `errors` and `cluster`. |
 #' | marginaleffects | The same | It averages over the rows that observe every predictor, or over a table's cells. |
-#' | modelsummary | Every fit | It shows what [tidy()][closedform_tidiers] and `glance()` give, and takes `errors` and `cluster`. |
+#' | modelsummary | Every fit | A regression's RMSE is its `sigma()`. It takes `errors`, and `vcov = ~ school` gives the fit's own errors for clusters. |
 #' | sandwich | Every fit that holds its rows | `estfun()`, `bread()` and `vcovHC()`, and so `sandwich()` and `vcovCL()` |
 #' | lmtest | Every fit | `coeftest()` and `coefci()` have the fit's own degrees of freedom. |
 #' | car | Every fit | `linearHypothesis()` has \eqn{F} where the fit has \eqn{t}. |

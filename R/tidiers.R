@@ -71,7 +71,7 @@ confint.closedform_fit <- function(object, parm, level = 0.95, type = "mean", er
 tidy.closedform_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponentiate = FALSE,
                                 type = "mean", errors = "adjusted", cluster = NULL, ...) {
   # mice asks every model for its fixed and parametric effects, which are all that these have.
-  check_unused(..., accepts = c("effects", "parametric"))
+  check_unused(..., accepts = c("effects", "parametric"), implied = modelsummary_defaults)
   check_flag(conf.int)
   check_level(conf.level)
   check_flag(exponentiate)
@@ -92,7 +92,7 @@ tidy.closedform_fit <- function(x, conf.int = FALSE, conf.level = 0.95, exponent
 #' @rdname closedform_tidiers
 #' @export
 glance.closedform_fit <- function(x, ...) {
-  check_unused(...)
+  check_unused(..., implied = modelsummary_defaults)
   fit <- check_fit(x)
   or_na <- function(value) tryCatch(value, closedform_error = function(error) NULL) %||% NA_real_
   is_lattice <- inherits(fit, "closedform_lattice") || !is.null(fit[["test"]])

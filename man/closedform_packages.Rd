@@ -11,7 +11,7 @@ These packages read a fit as they read one of \code{\link[=lm]{lm()}} or \code{\
    Package \tab Works with \tab Notes \cr
    emmeans \tab \code{\link[=mvn_lm]{mvn_lm()}}, fits with \code{covariates}, and log-linear models \tab The responses are the factor \code{rep.meas}. A table's means are log counts. It takes \code{errors} and \code{cluster}. \cr
    marginaleffects \tab The same \tab It averages over the rows that observe every predictor, or over a table's cells. \cr
-   modelsummary \tab Every fit \tab It shows what \link[=closedform_tidiers]{tidy()} and \code{glance()} give, and takes \code{errors} and \code{cluster}. \cr
+   modelsummary \tab Every fit \tab A regression's RMSE is its \code{sigma()}. It takes \code{errors}, and \code{vcov = ~ school} gives the fit's own errors for clusters. \cr
    sandwich \tab Every fit that holds its rows \tab \code{estfun()}, \code{bread()} and \code{vcovHC()}, and so \code{sandwich()} and \code{vcovCL()} \cr
    lmtest \tab Every fit \tab \code{coeftest()} and \code{coefci()} have the fit's own degrees of freedom. \cr
    car \tab Every fit \tab \code{linearHypothesis()} has \eqn{F} where the fit has \eqn{t}. \cr

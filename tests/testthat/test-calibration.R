@@ -3,7 +3,9 @@ test_that("a quick part of the grid holds its levels", {
   quick <- c(
     "strata_design(200, c(5, 5, 25))", "graph_design(15, 8)", "mixed_design(40, c(2, 3), 5)",
     "simpson_design(6, 15)", "two_way_design(100, c(3, 3, 3))", "lattice_design(50, 6, 0.15)",
-    "little_design(60, 6, 0.15)", "moments_design(30, 3, 0.2)", "trial_design(10)"
+    "little_design(60, 6, 0.15)", "moments_design(30, 3, 0.2)", "trial_design(10)",
+    "unequal_design(300, 3, 0.15, power = 1)", "cluster_trial_design(10, 20)",
+    "survey_table_design(400, 0.5, 0, c(2, 2, 2))"
   )
   numbers <- match(quick, vapply(calibration_grid, deparse1, ""))
   rates <- do.call(rbind, lapply(numbers, calibrate, runs = 300))

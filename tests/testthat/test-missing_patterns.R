@@ -18,3 +18,11 @@ test_that("columns of any type and weights count", {
   expect_true(found$monotone)
   expect_output(print(missing_patterns(airquality)), "4 patterns in 153 cases")
 })
+
+test_that("tidy() has a row for each pattern", {
+  found <- tidy(missing_patterns(air))
+  reference <- table(apply(is.na(air), 1, function(row) toString(names(air)[row])))
+  expect_equal(found$n, c(reference)[match(found$missing, names(reference))], ignore_attr = TRUE)
+  expect_equal(found$share, found$n / 153)
+  expect_identical(found$Ozone, !grepl("Ozone", found$missing))
+})

@@ -99,3 +99,10 @@ test_that("a ridge adds uncorrelated cases", {
   expect_equal(mvn_mle(holed, ridge = 1e-7)$cov, mvn_mle(holed)$cov, tolerance = 1e-6)
   expect_bad_input(mvn_mle(data, ridge = -1), "`ridge`")
 })
+
+test_that("the summary of a fit with covariates has their tests", {
+  found <- summary(mvn_mle(mtcars[c("mpg", "qsec", "wt")], covariates = ~wt))
+  reference <- coef(summary(lm(qsec ~ wt, mtcars)))
+  expect_equal(coef(found)["qsec:wt", colnames(reference)], reference["wt", ])
+  expect_match(printed(found), "t value.*qsec:wt")
+})

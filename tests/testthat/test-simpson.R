@@ -105,3 +105,12 @@ test_that("bad requests name their cause", {
   expect_bad_input(simpson(Titanic[, , 2, 1], 1, 2), "no categorical variable")
   expect_bad_input(simpson(mtcars, "am", "vs", "mpg"), "`mpg` looks like a measurement")
 })
+
+test_that("tidy() has a row for each odds ratio, or for each variable of a scan", {
+  found <- tidy(simpson(UCBAdmissions, "Admit", "Gender", "Dept"))
+  reference <- mantelhaen.test(UCBAdmissions, correct = FALSE)
+  expect_identical(found$kind, c("marginal", rep("conditional", 6), "common"))
+  expect_identical(found$stratum, c(NA, LETTERS[1:6], NA))
+  expect_equal(unlist(found[8, 4:6]), c(reference$estimate, reference$conf.int), ignore_attr = TRUE)
+  expect_identical(class(tidy(simpson(Titanic, "Survived", "Age"))), "data.frame")
+})

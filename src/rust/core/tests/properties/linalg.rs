@@ -30,6 +30,10 @@ fn the_blocked_cholesky_factor_is_the_plain_one() {
             );
             let right = random_matrix(side, 2, random);
             assert_near((&matrix * factor.solve(right.clone())).as_slice(), right.as_slice(), 1e-9);
+            let mut rows = right.transpose();
+            factor.whiten_rows(&mut rows, runtime).unwrap();
+            factor.finish_solving(rows.as_view_mut());
+            assert_near((&matrix * rows.transpose()).as_slice(), right.as_slice(), 1e-9);
         }
     });
 }

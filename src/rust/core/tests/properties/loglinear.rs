@@ -31,7 +31,7 @@ fn rank(levels: &[usize], class: &GeneratingClass, kept: impl Fn(usize) -> bool)
     Matrix::from_fn(cells.len(), cells.len(), shared).rank(1e-8) as f64
 }
 
-fn log_linear(found: &CategoricalFit, class: &GeneratingClass, levels: &[usize]) -> LogLinear {
+pub fn log_linear(found: &CategoricalFit, class: &GeneratingClass, levels: &[usize]) -> LogLinear {
     let network =
         Network::new(&found.fit.blocks, found.fit.estimates.clone(), levels, &Runtime::detached(1));
     LogLinear::new(network.unwrap(), &class.generators, Vec::new(), found.fit.cases).unwrap()

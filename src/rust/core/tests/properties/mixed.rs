@@ -40,11 +40,11 @@ impl Both {
     }
 }
 
-fn saturated() -> GeneratingClass {
+pub fn saturated() -> GeneratingClass {
     GeneratingClass::new(3, vec![vec![0, 1, 2]])
 }
 
-fn flattened(found: &MixedFit) -> Vec<f64> {
+pub fn flattened(found: &MixedFit) -> Vec<f64> {
     let own = |estimate: &MixedEstimate| match estimate {
         MixedEstimate::Discrete(table) => table.cells.clone(),
         MixedEstimate::Continuous(own) => {

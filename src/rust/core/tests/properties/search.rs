@@ -5,6 +5,7 @@ use crate::naive::*;
 use closedform_core::data::{Cases, Counts, Levels, Patterns, Variable};
 use closedform_core::family::gaussian::ScatterScore;
 use closedform_core::family::search_cases;
+use closedform_core::linalg::Matrix;
 use closedform_core::search::structural_em::{self, StructuralEm};
 use closedform_core::search::{Penalty, SearchResult, Settings};
 use closedform_core::structure::{all_pairs, GeneratingClass};
@@ -140,6 +141,20 @@ fn a_test_adds_an_edge_only_past_its_corrected_critical_value() {
         for (share, cliques) in [(0.999, 1), (1.001, 2)] {
             let critical = vec![share * test.statistic / test.inflation; 4];
             let found = search(cases, settings(2, Some(Penalty::Significance(critical))));
+            assert_eq!(found.cliques.len(), cliques);
+        }
+    });
+}
+
+#[test]
+fn an_edge_pays_for_its_surcharge() {
+    each_family(2, 0.0, 2, |cases, _| {
+        let test = search(cases, settings(2, Some(Penalty::PerParameter(0.0)))).path[0].test;
+        let half_price = Penalty::PerParameter(test.statistic / test.df / 2.0);
+        for (share, cliques) in [(0.99, 1), (1.01, 2)] {
+            let surcharges = Some(Matrix::from_element(2, 2, share * test.df).into());
+            let found =
+                search(cases, Settings { surcharges, ..settings(2, Some(half_price.clone())) });
             assert_eq!(found.cliques.len(), cliques);
         }
     });
