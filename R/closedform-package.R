@@ -11,10 +11,11 @@
 #'
 #' @section Conditions:
 #' Errors have class `closedform_error`, and one of `closedform_bad_input`,
-#' `closedform_not_decomposable`, `closedform_no_mle`, `closedform_no_variance` and `closedform_too_large`, or one of those in
-#' [closedform_databases]. Warnings have class `closedform_warning`, and one of
-#' `closedform_lci_rejected`, `closedform_not_identified`, `closedform_multiple_maxima` and
-#' `closedform_not_converged`. The field `variables` holds the names that a condition is about.
+#' `closedform_not_decomposable`, `closedform_no_mle`, `closedform_no_variance` and
+#' `closedform_too_large`, or one of those in [closedform_databases]. Warnings have class
+#' `closedform_warning`, and one of `closedform_lci_rejected`, `closedform_not_identified`,
+#' `closedform_multiple_maxima` and `closedform_not_converged`. The field `variables` holds the
+#' names that a condition is about.
 #'
 #' @seealso [closedform_data] for the data that functions take, and [closedform_limits].
 #' @keywords internal

@@ -58,6 +58,15 @@
 #' | Terms of a regression, or of covariates, after expansion | 50,000 |
 #' | Values in their model matrix, or in its cross-products | 1,000,000,000 |
 #'
+#' @section Surveys and robust errors:
+#' | What | Limit |
+#' |---|--:|
+#' | Estimates times clusters, or times rows in a design without clusters | 200,000,000 |
+#' | Squared estimates times strata, in a design's [vcov()] | 200,000,000 |
+#' | Parameters of the larger model, in a test | 6,000 |
+#' | Values in `sandwich::estfun()` of frequencies | 200,000,000 |
+#' | Values in the [model.frame()] or [model.matrix()] of a table | 100,000,000 |
+#'
 #' @section Results and plots:
 #' | What | Limit |
 #' |---|--:|

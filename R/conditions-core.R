@@ -183,7 +183,8 @@ core_limits <- list(
     "Give more of them in `newdata`."
   ),
   influence_totals = c(
-    "The influence values are too many", "totals", "Ask for fewer estimates, or use fewer variables."
+    "The influence values are too many", "totals",
+    "Ask for fewer estimates, or use fewer variables."
   ),
   result_values = c("The result is too large", "values", "Ask for fewer rows at a time."),
   model_changes = c("There are too many changes to test", "terms", "Give a `scope`."),

@@ -1,8 +1,7 @@
 # Whether two fits are of the same data.
 
 same_data <- function(first, second) {
-  if (class(first)[1L] != class(second)[1L] || !setequal(first$variables, second$variables) ||
-    !isTRUE(all.equal(first$nobs, second$nobs)) || !same_sampling(first$data, second$data)) {
+  if (!same_outline(first, second) || !same_sampling(first$data, second$data)) {
     return(FALSE)
   }
   if (identical(first$data, second$data)) {
@@ -19,6 +18,11 @@ same_data <- function(first, second) {
   isTRUE(all.equal(values(first$data), values(second$data), tolerance = 0))
 }
 
+same_outline <- function(first, second) {
+  class(first)[1L] == class(second)[1L] && setequal(first$variables, second$variables) &&
+    isTRUE(all.equal(first$nobs, second$nobs))
+}
+
 same_sampling <- function(first, second) {
   is_sampled(first) == is_sampled(second) && lacks_inference(first) == lacks_inference(second) &&
     identical(first[["sampling"]][["design"]], second[["sampling"]][["design"]])
@@ -27,7 +31,7 @@ same_sampling <- function(first, second) {
 # Tables and data frames hold the same counts if their occupied cells are the same.
 same_counts <- function(first, second) {
   cells <- function(data) {
-    data <- if (is.null(data[["table"]])) data else table_as_cases(data)
+    data <- as_cases(data)
     labels <- lapply(first$variables, function(v) data$levels[[v]][level_codes(data, v)])
     weights <- data$weights %||% rep(1, length(labels[[1L]]))
     totals <- rowsum(weights, do.call(paste, c(labels, sep = "\r")))

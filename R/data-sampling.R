@@ -97,7 +97,9 @@ complete_cases_only <- function(data) {
   with_scaled_weights(data)
 }
 
-row_count <- function(data) if (is.matrix(data$columns)) nrow(data$columns) else length(data$columns[[1L]])
+row_count <- function(data) {
+  if (is.matrix(data$columns)) nrow(data$columns) else length(data$columns[[1L]])
+}
 
 # The number of cases of equal weight that would be as precise (Kish 1965).
 effective_cases <- function(data) {
@@ -145,7 +147,11 @@ describe_sampling <- function(sampling) {
 
 # What a test's print says of weights that are not frequencies.
 describe_sampled <- function(data) {
-  if (lacks_inference(data)) no_inference(data) else if (is_sampled(data)) describe_sampling(data$sampling)
+  if (lacks_inference(data)) {
+    no_inference(data)
+  } else if (is_sampled(data)) {
+    describe_sampling(data$sampling)
+  }
 }
 
 cat_sampling <- function(sampling) {

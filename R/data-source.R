@@ -5,20 +5,21 @@
 #'
 #' @section Containers:
 #' Data frames, tibbles (groups are ignored), data.tables, matrices, tables, `xtabs`, `ftable`s
-#' and arrays, and [survey designs][closedform_surveys]. Dimensions without names are `Var1`, `Var2` and so on, and a model may call them
-#' `1`, `2` or `A`, `B`. For a categorical model, a numeric matrix is a two-way table if it has
-#' fewer than 20 rows or named dimensions, and cases if it is longer and has column names only. If
-#' it could be either, say which with `as.table()` or `as.data.frame()`. A fit copies the columns
-#' that it uses from a data.table, which can be changed in place, and from nothing else.
+#' and arrays, and [survey designs][closedform_surveys]. Dimensions without names are `Var1`, `Var2`
+#' and so on, and a model may call them `1`, `2` or `A`, `B`. For a categorical model, a numeric
+#' matrix is a two-way table if it has fewer than 20 rows or named dimensions, and cases if it is
+#' longer and has column names only. If it could be either, say which with `as.table()` or
+#' `as.data.frame()`. A fit copies the columns that it uses from a data.table, which can be changed
+#' in place, and from nothing else.
 #'
 #' @section Weights:
-#' Whole weights are frequencies: a row of weight 2 counts as two cases, and cells may be repeated or
-#' absent. Fractional weights of cases are sampling weights, unless they are wrapped in [I()]: see
-#' [closedform_surveys]. Weights come from `weights`, from the left side of the formula, or else from
-#' a numeric column `Freq`. The left side is never a response: one that looks like it is an error. If
-#' each row of categorical data is a different cell and a column has a name such as `n` or `count`,
-#' say what it is with `weights = n` or `weights = 1`. With `weights = 1`, a column `Freq` is a
-#' variable like any other.
+#' Whole weights are frequencies: a row of weight 2 counts as two cases, and cells may be repeated
+#' or absent. Fractional weights of cases are sampling weights, unless they are wrapped in [I()]:
+#' see [closedform_surveys]. Weights come from `weights`, from the left side of the formula, or else
+#' from a numeric column `Freq`. The left side is never a response: one that looks like it is an
+#' error. If each row of categorical data is a different cell and a column has a name such as `n` or
+#' `count`, say what it is with `weights = n` or `weights = 1`. With `weights = 1`, a column `Freq`
+#' is a variable like any other.
 #'
 #' @section Columns:
 #' A fit's family is never guessed.
@@ -140,7 +141,11 @@ open_table <- function(table, family, weights) {
     check_totals(table, levels)
   }
   source <- list(variables = names(levels), levels = levels, literal = literal, table = table)
-  if (is_declared || are_whole(table)) source else c(source, list(sampling = list(kind = "undeclared")))
+  if (is_declared || are_whole(table)) {
+    source
+  } else {
+    c(source, list(sampling = list(kind = "undeclared")))
+  }
 }
 
 # A numeric matrix is read where it lies, unless a column of it holds the weights.
@@ -175,7 +180,9 @@ open_columns <- function(columns, weights, env, counts) {
       refuse_response(counts)
     }
     declared <- !identical(expr, weights) || inherits(value, "AsIs") || inherits(counts, "AsIs")
-    source$sampling <- row_sampling(source$weights, declared || is.integer(value), expr, column, counts)
+    source$sampling <- row_sampling(
+      source$weights, declared || is.integer(value), expr, column, counts
+    )
   }
   spent <- spent_columns(column, expr, is.numeric(columns[["Freq"]]) && !is.null(source$weights))
   source$variables <- names(columns)[seq_along(columns) <= offered & !names(columns) %in% spent]

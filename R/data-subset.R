@@ -55,7 +55,9 @@ subset_source <- function(source, expr, env) {
     bad_input("`subset` leaves no rows. Check its condition.")
   }
   source$matrix <- NULL
-  source$columns <- lapply(columns, function(x) if (is.null(dim(x))) x[rows] else x[rows, , drop = FALSE])
+  source$columns <- lapply(
+    columns, function(x) if (is.null(dim(x))) x[rows] else x[rows, , drop = FALSE]
+  )
   source$subset <- structure(rows, among = source$rows)
   source$rows <- length(rows)
   source$weights <- source$weights[rows]
@@ -73,7 +75,9 @@ picked_rows <- function(picked, count) {
   is_sound <- is.numeric(picked) && isTRUE(all(abs(picked) <= count & picked == round(picked))) &&
     (all(picked > 0) || all(picked < 0))
   if (!is_sound) {
-    bad_input("`subset` must be TRUE or FALSE for each of the ", count, " rows, or the rows' numbers.")
+    bad_input(
+      "`subset` must be TRUE or FALSE for each of the ", count, " rows, or the rows' numbers."
+    )
   }
   seq_len(count)[picked]
 }

@@ -40,7 +40,8 @@ defining_columns <- function(design, weights) {
   is_weights <- function(x) is.numeric(x) && agree(x[1L], weights[1L]) && agree(x, weights)
   named <- c(
     all.vars(attr(design[["cluster"]], "terms")), names(design[["allprob"]]),
-    colnames(design[["fpc"]]$popsize), if (!is.list(design[["repweights"]])) colnames(design$repweights),
+    colnames(design[["fpc"]]$popsize),
+    if (!is.list(design[["repweights"]])) colnames(design$repweights),
     if (is.data.frame(design[["repweights"]])) names(design$repweights)
   )
   found <- names(columns)[names(columns) %in% named | vapply(columns, is_weights, NA)]

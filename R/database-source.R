@@ -78,7 +78,7 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   source <- connect_source(data)
   names <- names(source$types)
   check_counts_once(counts, weights)
-  declared <- operator_of(weights) == "I" || inherits(counts, "AsIs")
+  declared <- any(operator_of(weights) == "I", inherits(counts, "AsIs"))
   weights <- undeclared_expression(weights)
   column <- NULL
   if (is_computed_from(weights, names)) {

@@ -18,11 +18,15 @@ scale_in_database <- function(source, variables, na.action = NULL) {
     source, c(k = sql_completeness(sql_values(source, variables)), w = source$weight),
     sprintf("%s > 0 AND %s", source$weight, sql_is_weight(source$weight))
   )
-  sums <- sprintf("COALESCE(SUM(CASE WHEN k = %d THEN %s ELSE 0 END), 0)", 0:1, rep(c("1", "w"), each = 2L))
+  sums <- sprintf(
+    "COALESCE(SUM(CASE WHEN k = %d THEN %s ELSE 0 END), 0)", 0:1, rep(c("1", "w"), each = 2L)
+  )
   sums <- matrix(query_numbers(source, sums, rows), 2L)
   kept <- sums * c(1, is.null(na.action))
   if (sum(kept) > 0) {
-    source$weight <- sprintf("(%s * %s)", source$weight, sql_constant(source, sum(kept[, 1L]) / sum(kept[, 2L])))
+    source$weight <- sprintf(
+      "(%s * %s)", source$weight, sql_constant(source, sum(kept[, 1L]) / sum(kept[, 2L]))
+    )
   }
   source$sampling[c("cases", "incomplete")] <- list(sum(kept[, 1L]), kept[2L, 1L])
   source$sampling$omitted <- sums[2L, 1L] - kept[2L, 1L]

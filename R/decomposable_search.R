@@ -15,11 +15,11 @@
 #' Edges left in doubt are then tried one by one on the observed likelihood, as far as the size of
 #' the data allows. That search is never exhaustive. Mixed data must be complete.
 #'
-#' With [sampling weights or a design][closedform_surveys], the statistics and the number of cases are
-#' divided by a typical design effect of the association of two variables, if that is over 1. An edge
-#' whose own effect is greater pays that much more for the parameters of its pair. Where the pairs
-#' are too many to measure each, all have the mean effect of a sample of them. There is then no
-#' `criterion` in the path.
+#' With [sampling weights or a design][closedform_surveys], the statistics and the number of cases
+#' are divided by a typical design effect of the association of two variables, if that is over 1. An
+#' edge whose own effect is greater pays that much more for the parameters of its pair. Where the
+#' pairs are too many to measure each, all have the mean effect of a sample of them. There is then
+#' no `criterion` in the path.
 #'
 #' The standard errors and p-values of the result take no account of the search.
 #'

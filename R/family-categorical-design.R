@@ -11,7 +11,9 @@ influence_of.closedform_categorical <- function(fit, parameters) { # nolint: obj
     return(function(request) log_linear(wrap__loglinear_influence, fit, cases, request))
   }
   require_closed_form(fit)
-  function(request) rust(wrap__multinomial_influence, fit, cases, request, variables = fit$variables)
+  function(request) {
+    rust(wrap__multinomial_influence, fit, cases, request, variables = fit$variables)
+  }
 }
 
 # The survey package takes design effects under the larger fit, and so does this where that is
@@ -29,7 +31,10 @@ design_effects.closedform_categorical <- function(small, large, df, unasked) { #
   )
   under <- function(point, empirical) {
     scores <- function(request) {
-      rust(wrap__table_scores, point, models, cases, c(request, empirical = empirical), variables = variables)
+      rust(
+        wrap__table_scores, point, models, cases, c(request, empirical = empirical),
+        variables = variables
+      )
     }
     sum_design_effects(scores, cases)
   }
@@ -68,7 +73,9 @@ with_cluster_loss <- function(effects, fit, df) {
 # Rao and Scott's test that the variables `a` and `b` of `roles` are independent `given` the others,
 # in the rows that observe them all. It is of Pearson's statistic, or else of the likelihood ratio.
 sampled_strata_test <- function(data, roles, pearson = FALSE) {
-  data <- complete_cases_only(keep_variables(as_cases(data), intersect(data$variables, unlist(roles))))
+  data <- complete_cases_only(
+    keep_variables(as_cases(data), intersect(data$variables, unlist(roles)))
+  )
   check_complete_cases(sum(data$weights), data$variables)
   positions <- position_sets(roles, data$variables)
   sums <- lapply(rust(wrap__test_strata, data, positions, FALSE, NULL, NULL)$strata, sum)

@@ -149,7 +149,9 @@ summary_parts.closedform_categorical <- function(fit, errors) { # nolint: object
   parts <- c(goodness_of_fit(fit), df_nominal = fit$cells - 1 - fit$df, errors = errors)
   # Where cells have a fit of 0, linear programs decide which coefficients are infinite.
   if (fit$df <= if (fit$rank > fit$df) 300 else 100) {
-    parts$coefficients <- tryCatch(table_coefficients(fit, errors), closedform_error = function(error) NULL)
+    parts$coefficients <- tryCatch(
+      table_coefficients(fit, errors), closedform_error = function(error) NULL
+    )
   }
   parts
 }

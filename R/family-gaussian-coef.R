@@ -103,9 +103,9 @@ covariance_target <- function(fit, variables, parents, label, part) {
   )
 }
 
-# For the coefficients of a regression or of covariates: what `covariance()` gives, their `estimates`
-# at one maximum and, as columns, the directions in which they are `free` to move without changing
-# the likelihood.
+# For the coefficients of a regression or of covariates: what `covariance()` gives, their
+# `estimates` at one maximum and, as columns, the directions in which they are `free` to move
+# without changing the likelihood.
 coefficient_covariance <- function(fit, adjusted) {
   predictors <- seq_along(linear_design(fit)$names)
   responses <- length(predictors) + if (inherits(fit, "mvn_lm")) 1L else seq_along(fit$variables)

@@ -4,7 +4,10 @@
 influence_of.closedform_gaussian <- function(fit, parameters) { # nolint: object_name_linter.
   targets <- attr(parameters, "targets")
   function(request) {
-    rust(wrap__gaussian_influence, fit$joint, fit$data, targets, request, variables = fit$data$variables)
+    rust(
+      wrap__gaussian_influence, fit$joint, fit$data, targets, request,
+      variables = fit$data$variables
+    )
   }
 }
 
@@ -25,9 +28,13 @@ design_effects.closedform_gaussian <- function(small, large, df, unasked) { # no
   tested <- joined[[2L]] & !joined[[1L]] & upper.tri(given)
   tested[rbind(large$unidentified, large$unidentified[, 2:1])] <- FALSE
   pairs <- which(tested, arr.ind = TRUE)
-  target <- function(a, b) list(variables = c(a, b), parents = which(given[a, ] | given[b, ]), part = "cor")
+  target <- function(a, b) {
+    list(variables = c(a, b), parents = which(given[a, ] | given[b, ]), part = "cor")
+  }
   parameters <- structure(list(), targets = Map(target, pairs[, 1L], pairs[, 2L]))
-  effects <- sum_design_effects(influence_of(large, parameters), data, assumed_covariance(large, parameters))
+  effects <- sum_design_effects(
+    influence_of(large, parameters), data, assumed_covariance(large, parameters)
+  )
   # Bartlett's factor for a pair with the average number of common neighbours.
   shared <- mean(vapply(joined, function(edges) mean(crossprod(edges)[pairs]), 0))
   cases <- effective_cases(data)
@@ -48,14 +55,16 @@ conditioning <- function(fit, variables) {
   `diag<-`(given, FALSE)
 }
 
-# The inference table of the correlation of the `pair` of variables, given all others in `data`, from
-# the rows that observe them all.
+# The inference table of the correlation of the `pair` of variables, given all others in `data`,
+# from the rows that observe them all.
 sampled_correlation <- function(data, pair) {
   data <- complete_cases_only(data)
   check_complete_cases(sum(data$weights), data$variables)
   fit <- fit_gaussian_lattice(data, "unrestricted")
   target <- list(variables = pair, parents = without(seq_along(data$variables), pair), part = "cor")
-  estimate <- rust(wrap__gaussian_estimates, fit$joint, list(target), NULL, variables = data$variables)
+  estimate <- rust(
+    wrap__gaussian_estimates, fit$joint, list(target), NULL, variables = data$variables
+  )
   table <- structure(new_parameters("correlation", estimate, "correlation"), targets = list(target))
   structure(with_inference(table, fit, adjusted = TRUE), data = data)
 }

@@ -78,7 +78,9 @@ print.closedform_gaussian <- function(x, digits = 4, ...) {
 
 #' @export
 summary_parts.closedform_gaussian <- function(fit, errors) { # nolint: object_name_linter.
-  shown <- c("estimate", "std.error", "fmi", if (covariate_count(fit$data)) c("statistic", "p.value"))
+  shown <- c(
+    "estimate", "std.error", "fmi", if (covariate_count(fit$data)) c("statistic", "p.value")
+  )
   means <- tryCatch(
     coefficient_matrix(inference_table(fit, "mean", errors), shown),
     closedform_too_large = function(error) {

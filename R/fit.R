@@ -17,10 +17,10 @@
 #' @param ... Not used. Every method refuses, by name, an argument that it does not use.
 #' @return `logLik()` gives \eqn{\sum n \log p} for categorical data, with no multinomial
 #'   coefficient, and the full density for normal data. Its `df` counts the free parameters, over
-#'   the levels that occur. [AIC()] and [BIC()] follow from it. `extractAIC()` gives the parameters and AIC.
-#'   `nobs()` counts cases: the rows in which anything is observed, each as often as its frequency. `residuals()` are the data less
-#'   [fitted()]. For that and `summary()`, see [closedform_categorical], [closedform_gaussian],
-#'   [closedform_mixed] and [mvn_lm_methods].
+#'   the levels that occur. [AIC()] and [BIC()] follow from it. `extractAIC()` gives the parameters
+#'   and AIC. `nobs()` counts cases: the rows in which anything is observed, each as often as its
+#'   frequency. `residuals()` are the data less [fitted()]. For that and `summary()`, see
+#'   [closedform_categorical], [closedform_gaussian], [closedform_mixed] and [mvn_lm_methods].
 #' @inherit decomposable_mle references
 #' @name closedform_fit
 #' @examples

@@ -44,8 +44,9 @@ impute_missing <- function(fit, m = 5) {
   require_own_rows(fit, "impute")
   if (is_sampled(fit$data)) {
     bad_input(
-      "Imputation takes no sampling weights, only whole numbers that are frequencies. Impute from a ",
-      "fit without them that has the design's variables among its own, and analyse the copies by the design."
+      "Imputation takes no sampling weights, only whole numbers that are frequencies. Impute from ",
+      "a fit without them that has the design's variables among its own, and analyse the copies ",
+      "by the design."
     )
   }
   values <- (m + 1) * fit$nobs * length(fit$data$variables)

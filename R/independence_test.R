@@ -77,7 +77,9 @@ independence_test <- function(data, a, b, given = NULL,
     given = pick_variables(given, source$variables, least = 0L)
   ))
   if (is_sampled(source) && method != "calibrated") {
-    bad_input("A sample with weights or a design has one test. Leave out `method` and `replicates`.")
+    bad_input(
+      "A sample with weights or a design has one test. Leave out `method` and `replicates`."
+    )
   }
   variables <- unlist(roles, use.names = FALSE)
   test <- if ((family %||% column_family(source, variables)) == "gaussian") {
@@ -185,7 +187,10 @@ exact_correlation <- function(data, level) {
 design_correlation <- function(data, level) {
   table <- sampled_correlation(data, 1:2)
   used <- attr(table, "data")
-  c(table, list(limits = c(confidence_limits(table, level)), n = used$sampling$cases), used["omitted"])
+  c(
+    table, list(limits = c(confidence_limits(table, level)), n = used$sampling$cases),
+    used["omitted"]
+  )
 }
 
 strata_test <- function(data, roles, method = "calibrated", replicates = NULL) {

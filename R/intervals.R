@@ -80,7 +80,8 @@ with_tests <- function(table) {
   bounded <- attr(table, "errors") != "ml" & table$scale %in% c("variance", "probability") &
     !is.na(table$df)
   fisher <- which(attr(table, "errors") == "robust" & table$scale == "correlation")
-  statistic[fisher] <- atanh(table$estimate[fisher]) * (1 - table$estimate[fisher]^2) / table$std.error[fisher]
+  correlation <- table$estimate[fisher]
+  statistic[fisher] <- atanh(correlation) * (1 - correlation^2) / table$std.error[fisher]
   if (!is.null(table[["correlation"]])) {
     r <- table$correlation
     statistic[!is.na(r)] <- (r * sqrt(table$df / pmax(1 - r^2, 0)))[!is.na(r)]

@@ -67,7 +67,9 @@ lci_fit <- function(data, lattice = NULL, family = "gaussian", covariates = NULL
     data <- gaussian_data(source, lattice$variables, covariates)
     fit_gaussian_lattice(data, lattice %||% "generated", call = match.call())
   } else if (is.null(covariates)) {
-    data <- categorical_data(source, lattice$variables %||% offered_variables(source), lattice$variables)
+    data <- categorical_data(
+      source, lattice$variables %||% offered_variables(source), lattice$variables
+    )
     fit_categorical_lattice(lattice, data, match.call())
   } else {
     bad_input("`covariates` are for normal data. Keep them among the categorical variables.")

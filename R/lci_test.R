@@ -64,7 +64,8 @@ lattice_verdict <- function(fit, replicates = NULL) {
 }
 
 whole_test <- function(fit, replicates) {
-  test <- if (!is_table_fit(fit) || !is_too_sparse(fit)) test_of_fit(fit, replicates, unasked = TRUE)
+  is_testable <- !is_table_fit(fit) || !is_too_sparse(fit)
+  test <- if (is_testable) test_of_fit(fit, replicates, unasked = TRUE)
   if (is.null(test) || is.na(test$p_value)) {
     abort("too_large", test$reference %||% no_test[["too sparse"]])
   }

@@ -40,7 +40,9 @@ little_reference <- function(test, joint, data) {
   size <- length(data$variables)
   if (is_sampled(data) && test$df > 0) {
     check_test_size(test$df + 2 * size, row_count(data), data, unasked = FALSE)
-    scores <- function(request) rust(wrap__little_scores, joint, data, request, variables = data$variables)
+    scores <- function(request) {
+      rust(wrap__little_scores, joint, data, request, variables = data$variables)
+    }
     return(corrected_test(test, sum_design_effects(scores, data, subtracted = size), data))
   }
   found <- new_test(test$statistic, test$df)

@@ -39,7 +39,8 @@ missing_patterns <- function(data, weights = NULL) {
     rows <- rust(wrap__pattern_summary, `[[<-`(data, "weights", as.double(data$weights > 0)))
     both <- group_numbers(as.data.frame(rbind(patterns, matrix(rows$observed, nrow(patterns)))))
     result$counts[both[-seq_len(nrow(patterns))]] <- rows$counts
-    result[c("shares", "sampling")] <- list(found$counts / sum(found$counts), describe_sampled(source))
+    result$shares <- found$counts / sum(found$counts)
+    result$sampling <- describe_sampled(source)
   }
   `class<-`(result, "missing_patterns")
 }

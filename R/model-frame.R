@@ -41,7 +41,9 @@ model.frame.closedform_fit <- function(formula, ...) {
     return(mixed_frame(as_cases(fit$data)))
   }
   rows <- predictor_frame(fit)
-  frame <- model.frame(delete.response(design$terms), rows, na.action = na.pass, xlev = design$xlevels)
+  frame <- model.frame(
+    delete.response(design$terms), rows, na.action = na.pass, xlev = design$xlevels
+  )
   responses <- if (inherits(fit, "mvn_lm")) response_position(fit) else fit$variables
   structure(new_frame(c(mixed_frame(fit$data)[responses], frame)), terms = design$terms)
 }
@@ -78,12 +80,16 @@ model.matrix.closedform_fit <- function(object, data = NULL, ...) {
   }
   design <- linear_design(fit)
   if (is.null(design)) {
-    bad_input("Only a regression, a fit with covariates and a log-linear model have a model matrix.")
+    bad_input(
+      "Only a regression, a fit with covariates and a log-linear model have a model matrix."
+    )
   }
   rows <- rows_source(if (is.null(data)) predictor_frame(fit) else as_rows(data))
   columns <- apply_design(`[[<-`(design, "redundant", NULL), rows)
   matrix <- do.call(cbind, c(list(`(Intercept)` = rep(1, rows$rows)), columns))
-  structure(matrix, assign = c(0L, design$redundant$assign %||% design$assign), contrasts = design$contrasts)
+  structure(
+    matrix, assign = c(0L, design$redundant$assign %||% design$assign), contrasts = design$contrasts
+  )
 }
 
 log_linear_matrix <- function(fit, rows) {
@@ -91,12 +97,16 @@ log_linear_matrix <- function(fit, rows) {
   codes <- code_columns(encode_rows(fit, rows, NULL))
   degrees <- log_linear(wrap__loglinear_coefficients, fit, NULL)$degrees
   names <- coefficient_names(fit, degrees)
-  check_limit(length(names) * nrow(rows), 1e8, "The model matrix is too large", "values", "Use fewer rows.")
+  check_limit(
+    length(names) * nrow(rows), 1e8, "The model matrix is too large", "values", "Use fewer rows."
+  )
   of_degree <- function(degree) {
     is_at <- function(variable, level) codes[[variable]] == level
     indicators <- Map(is_at, degrees[[degree]]$variables, degrees[[degree]]$levels)
     lapply(split(indicators, (seq_along(indicators) - 1L) %/% degree), Reduce, f = `&`)
   }
-  columns <- c(list(rep(1, nrow(rows))), unlist(lapply(seq_along(degrees), of_degree), recursive = FALSE))
+  columns <- c(
+    list(rep(1, nrow(rows))), unlist(lapply(seq_along(degrees), of_degree), recursive = FALSE)
+  )
   matrix(unlist(columns, use.names = FALSE), nrow(rows), dimnames = list(NULL, names))
 }

@@ -26,7 +26,8 @@
 #' @param digits The number of significant digits to print.
 #' @param ... For `anova()`, more fits. For `update()`, other arguments to change.
 #' @return What the methods for [lm()] return. `summary()` adds each coefficient's fraction of
-#'   missing information and its `standardized` value, and `simulate()` draws `nsim` sets of responses.
+#'   missing information and its `standardized` value, and `simulate()` draws `nsim` sets of
+#'   responses.
 #' @seealso [closedform_tidiers] and [closedform_fit].
 #' @inherit missing_patterns references
 #' @name mvn_lm_methods
@@ -43,7 +44,8 @@ parameters.mvn_lm <- function(fit, type) { # nolint: object_name_linter.
   is_standardized <- is_string(type) && nchar(type) > 2L && startsWith("standardized", type)
   if (!is_standardized && !(is_string(type) && type %in% c("mean", "blocks"))) {
     bad_input(
-      "`type` can be \"standardized\", or be left out. The kind of standard error is chosen by `errors`."
+      "`type` can be \"standardized\", or be left out. The kind of standard error is chosen ",
+      "by `errors`."
     )
   }
   table <- if (is_standardized) standardized_parameters(fit) else estimated_parameters(fit)
@@ -157,7 +159,8 @@ summary_parts.mvn_lm <- function(fit, errors) { # nolint: object_name_linter.
   table <- inference_table(fit, "mean", errors)
   estimates <- list(
     coefficients = coefficient_matrix(table, c("estimate", "std.error", "statistic", "p.value")),
-    fmi = `names<-`(table[["fmi"]] %||% table$std.error, table$term), df = `names<-`(table$df, table$term),
+    fmi = `names<-`(table[["fmi"]] %||% table$std.error, table$term),
+    df = `names<-`(table$df, table$term),
     standardized = coef(fit, "standardized")
   )
   c(estimates, explained_variance(fit))

@@ -97,7 +97,9 @@ with_criteria <- function(table, fit, sign, k, env) {
   fits <- c(list(fit), lapply(rownames(table), changed_fit, fit = fit, sign = sign, env = env))
   columns <- lapply(table, function(column) c(NA, column))
   columns <- c(columns[1L], list(AIC = vapply(fits, AIC, 0, k = k)), columns[-1L])
-  new_anova(`row.names<-`(new_frame(columns), c("<none>", rownames(table))), attr(table, "heading"), list())
+  new_anova(
+    `row.names<-`(new_frame(columns), c("<none>", rownames(table))), attr(table, "heading"), list()
+  )
 }
 
 # Only the model's own errors have a chi-squared test apart from the F.
@@ -112,7 +114,8 @@ no_wald_test <- rep(NA_real_, 3L)
 tested_covariance <- function(fit, adjusted) {
   found <- coefficient_covariance(fit, adjusted)
   if (adjusted && is_empirical(fit$data)) {
-    found$assumed <- covariance(fit, estimated_parameters(fit), adjusted = FALSE, full = TRUE)$covariance
+    own <- covariance(fit, estimated_parameters(fit), adjusted = FALSE, full = TRUE)
+    found$assumed <- own$covariance
     found$units <- if (is.null(fit$data$sampling[["robust"]])) independent_units(fit$data)
   }
   found

@@ -12,7 +12,9 @@ modelsummary_defaults <- list(vcov = NULL, coef_rename = FALSE, gof_map = NULL)
 
 # nolint start: object_name_linter, object_length_linter.
 #' @exportS3Method marginaleffects::get_coef
-get_coef.closedform_fit <- function(model, ...) model[["perturbed"]] %||% coef(model, complete = FALSE)
+get_coef.closedform_fit <- function(model, ...) {
+  model[["perturbed"]] %||% coef(model, complete = FALSE)
+}
 
 #' @exportS3Method marginaleffects::set_coef
 set_coef.closedform_fit <- function(model, coefs, ...) `[[<-`(model, "perturbed", coefs)
@@ -37,10 +39,13 @@ get_predict.closedform_fit <- function(model, newdata = NULL, type = "response",
   fit <- check_linear(model)
   rows <- as.data.frame(newdata %||% get_data.closedform_fit(fit))
   means <- linear_predictions(fit, model.matrix(fit, rows), fit[["perturbed"]])
-  if (match_choice(type %||% "response", c("response", "link"), "type") == "response" && is_table_fit(fit)) {
+  type <- match_choice(type %||% "response", c("response", "link"), "type")
+  if (type == "response" && is_table_fit(fit)) {
     means <- exp(means)
   }
-  result <- list(rowid = rep(rows[["rowid"]] %||% seq_len(nrow(rows)), ncol(means)), estimate = c(means))
+  result <- list(
+    rowid = rep(rows[["rowid"]] %||% seq_len(nrow(rows)), ncol(means)), estimate = c(means)
+  )
   if (ncol(means) > 1L) {
     result$group <- factor(rep(fit$variables, each = nrow(rows)), fit$variables)
   }
@@ -58,6 +63,17 @@ get_varcov.closedform_fit <- function(x, vcov = NULL, vcov_args = NULL, ...) {
   get_vcov.closedform_fit(x, vcov_args[["cluster"]] %||% vcov)
 }
 
+#' @exportS3Method insight::find_formula
+find_formula.closedform_fit <- function(x, ...) {
+  formula <- formula(terms(x))
+  if (length(formula) == 2L) {
+    responses <- lapply(without(names(get_data.closedform_fit(x)), all.vars(formula)), as.name)
+    left <- if (length(responses) == 1L) responses[[1L]] else as.call(c(quote(cbind), responses))
+    formula[2:3] <- list(left, formula[[2L]])
+  }
+  structure(list(conditional = formula), class = c("insight_formula", "list"))
+}
+
 #' @exportS3Method insight::get_data
 get_data.closedform_fit <- function(x, ...) {
   fit <- check_fit(x)
@@ -66,16 +82,20 @@ get_data.closedform_fit <- function(x, ...) {
   }
   rows <- predictor_frame(fit)
   responses <- if (inherits(fit, "mvn_lm")) {
-    source_columns(fit$source, without(intersect(all.vars(formula(fit)), fit$source$variables), names(rows)))
+    source_columns(
+      fit$source, without(intersect(all.vars(formula(fit)), fit$source$variables), names(rows))
+    )
   } else {
     mixed_frame(fit$data)[fit$variables]
   }
-  new_frame(c(responses, rows))[complete.cases(rows) & (fit$data$weights %||% 1) > 0, , drop = FALSE]
+  counted <- complete.cases(rows) & (fit$data$weights %||% 1) > 0
+  new_frame(c(responses, rows))[counted, , drop = FALSE]
 }
 
 #' @exportS3Method parameters::model_parameters
-model_parameters.closedform_fit <- function(model, ci = 0.95, exponentiate = FALSE, errors = "adjusted",
-                                            cluster = NULL, type = "mean", vcov = NULL, ...) {
+model_parameters.closedform_fit <- function(model, ci = 0.95, exponentiate = FALSE,
+                                            errors = "adjusted", cluster = NULL, type = "mean",
+                                            vcov = NULL, ...) {
   fit <- with_errors(model, errors, cluster)
   table <- if (is.null(vcov)) {
     inference_table(fit, type, errors)
@@ -88,9 +108,9 @@ model_parameters.closedform_fit <- function(model, ci = 0.95, exponentiate = FAL
   scaled <- if (isTRUE(exponentiate)) exp else identity
   errors <- table$std.error * if (isTRUE(exponentiate)) exp(table$estimate) else 1
   columns <- list(
-    Parameter = table$term, Coefficient = scaled(table$estimate), SE = errors, CI = rep(level, nrow(table)),
-    CI_low = scaled(limits[, 1L]), CI_high = scaled(limits[, 2L]), t = table$statistic,
-    df_error = table$df, p = table$p.value
+    Parameter = table$term, Coefficient = scaled(table$estimate), SE = errors,
+    CI = rep(level, nrow(table)), CI_low = scaled(limits[, 1L]), CI_high = scaled(limits[, 2L]),
+    t = table$statistic, df_error = table$df, p = table$p.value
   )
   names(columns)[7L] <- if (has_t(table)) "t" else "z"
   structure(new_frame(columns), class = c("parameters_model", "data.frame"), ci = level)

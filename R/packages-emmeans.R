@@ -26,7 +26,11 @@ emm_basis.closedform_fit <- function(object, trms, xlev, grid, vcov. = NULL, err
   known <- !is.na(basis$estimates)
   if (!is.null(vcov.)) {
     given <- as.matrix(if (is.function(vcov.)) vcov.(object) else vcov.)
-    basis$covariance <- if (nrow(given) == length(known)) given[known, known, drop = FALSE] else given
+    basis$covariance <- if (nrow(given) == length(known)) {
+      given[known, known, drop = FALSE]
+    } else {
+      given
+    }
   }
   misc <- if (is_table_fit(fit)) {
     list(tran = "log", inv.lbl = "count")
@@ -90,7 +94,8 @@ linear_basis <- function(fit, adjusted) {
   known <- is.finite(found$estimates) & is.finite(diag(found$covariance))
   lost <- !known & !found[["redundant"]] %||% FALSE
   list(
-    estimates = replace(found$estimates, !known, NA), covariance = found$covariance[known, known, drop = FALSE],
+    estimates = replace(found$estimates, !known, NA),
+    covariance = found$covariance[known, known, drop = FALSE],
     df = rep_len(found[["df"]] %||% Inf, length(known))[known],
     free = cbind(found$free, diag(length(known))[, lost, drop = FALSE])
   )
@@ -107,10 +112,13 @@ with_redundant_terms <- function(found, design) {
   responses <- length(found$estimates) / (length(design$names) + 1L)
   rows <- c(outer(own, (seq_len(responses) - 1L) * (length(design$names) + 1L), `+`))
   constant <- matrix(0, length(terms), ncol(redundant$combinations))
-  constant[c(1L, redundant$complete + 1L), ] <- rbind(-redundant$centres %*% redundant$combinations, redundant$combinations)
+  constant[1L, ] <- -redundant$centres %*% redundant$combinations
+  constant[redundant$complete + 1L, ] <- redundant$combinations
   free <- found$free[rows, , drop = FALSE]
   list(
-    estimates = found$estimates[rows], covariance = found$covariance[rows, rows], df = found[["df"]][rows],
-    free = cbind(replace(free, is.na(free), 0), kronecker(diag(responses), constant)), redundant = is.na(rows)
+    estimates = found$estimates[rows], covariance = found$covariance[rows, rows],
+    df = found[["df"]][rows],
+    free = cbind(replace(free, is.na(free), 0), kronecker(diag(responses), constant)),
+    redundant = is.na(rows)
   )
 }

@@ -2,22 +2,24 @@
 #'
 #' These packages read a fit as they read one of [lm()] or [glm()]. None of them need be installed.
 #'
-#' | Package | Works with | Notes |
-#' |---|---|---|
-#' | emmeans | [mvn_lm()], fits with `covariates`, and log-linear models | The responses are the factor `rep.meas`. A table's means are log counts. It takes `errors` and `cluster`. |
-#' | marginaleffects | The same | It averages over the rows that observe every predictor, or over a table's cells. |
-#' | modelsummary | Every fit | A regression's RMSE is its `sigma()`. It takes `errors`, and `vcov = ~ school` gives the fit's own errors for clusters. |
-#' | sandwich | Every fit that holds its rows | `estfun()`, `bread()` and `vcovHC()`, and so `sandwich()` and `vcovCL()` |
-#' | lmtest | Every fit | `coeftest()` and `coefci()` have the fit's own degrees of freedom. |
-#' | car | Every fit | `linearHypothesis()` has \eqn{F} where the fit has \eqn{t}. |
+#' * **emmeans** takes [mvn_lm()], fits with `covariates`, and log-linear models, with any `errors`
+#'   or `cluster`. Several responses are the factor `rep.meas`. A table's means are log counts.
+#' * **marginaleffects** takes the same fits. It averages over the rows that observe every
+#'   predictor, or over a table's cells.
+#' * **modelsummary** takes every fit, with any `errors`. A regression's RMSE is its `sigma()`. Here
+#'   and in marginaleffects, `vcov = ~ school` gives the fit's own errors for those clusters.
+#' * **sandwich** has `estfun()`, `bread()` and `vcovHC()`, and so `sandwich()` and `vcovCL()`, for
+#'   every fit that holds its rows.
+#' * **lmtest**'s `coeftest()` and `coefci()`, and **car**'s `linearHypothesis()`, take every fit,
+#'   with its own degrees of freedom.
 #'
 #' emmeans takes an incomplete predictor at its maximum likelihood mean. A contrast's degrees of
 #' freedom are the harmonic mean of those of its coefficients.
 #'
-#' `estfun()` has a row for each row of the data, incomplete or not, so give `vcovCL()` its `cluster`
-#' as a vector. With frequency weights it has a row for each case. The leverages of `vcovHC()` are
-#' those of the rows that observe a regression's response; in other fits all cases have the same.
-#' The sandwich package knows nothing of a survey design, which [vcov()] allows for.
+#' `estfun()` has a row for each row of the data, incomplete or not, so give `vcovCL()` its
+#' `cluster` as a vector. With frequency weights it has a row for each case. The leverages of
+#' `vcovHC()` are those of the rows that observe a regression's response; in other fits all cases
+#' have the same. The sandwich package knows nothing of a survey design, which [vcov()] allows for.
 #' @references Zeileis, A. (2006). Object-oriented computation of sandwich estimators. *Journal of
 #'   Statistical Software*, 16(9), 1--16.
 #' @seealso [closedform_surveys], [closedform_frames]
@@ -60,7 +62,9 @@ vcovHC.closedform_fit <- function(x, type = "HC3", ...) {
   }
   values <- case_influence(fit)[, rownames(bread_slice(fit)), drop = FALSE]
   leverages <- case_leverages(fit, values)
-  kept <- switch(type, HC1 = 1 - mean(leverages[leverages > 0]), HC2 = 1 - leverages, HC3 = (1 - leverages)^2, 1)
+  kept <- switch(
+    type, HC1 = 1 - mean(leverages[leverages > 0]), HC2 = 1 - leverages, HC3 = (1 - leverages)^2, 1
+  )
   crossprod(values / sqrt(kept))
 }
 # nolint end
@@ -81,9 +85,14 @@ sandwich_rows <- function(fit) {
     return(seq_len(row_count(data)))
   }
   if (!are_whole(data$weights)) {
-    bad_input("Scores are of whole cases, and these frequencies are fractional. Use `errors = \"robust\"`.")
+    bad_input(
+      "Scores are of whole cases, and these frequencies are fractional. Use `errors = \"robust\"`."
+    )
   }
-  check_limit(sum(data$weights) * fit$df, 2e8, "The scores are too many", "values", "Use `errors = \"robust\"`.")
+  check_limit(
+    sum(data$weights) * fit$df, 2e8, "The scores are too many", "values",
+    "Use `errors = \"robust\"`."
+  )
   rep.int(seq_along(data$weights), pmax(round(data$weights), 1))
 }
 
@@ -99,13 +108,21 @@ case_influence <- function(fit) {
 
 case_leverages <- function(fit, values) {
   if (!inherits(fit, "mvn_lm")) {
-    each <- if (covariate_count(fit$data)) covariate_count(fit$data) + 1 else if (is_table_fit(fit)) ncol(values) else 1
+    each <- if (covariate_count(fit$data)) {
+      covariate_count(fit$data) + 1
+    } else if (is_table_fit(fit)) {
+      ncol(values)
+    } else {
+      1
+    }
     return(rep(each / fit$nobs, nrow(values)))
   }
   rows <- sandwich_rows(fit)
   weights <- response_weights(fit)[rows]
   weights <- if (is_sampled(fit$data)) weights else as.double(weights > 0)
   filled <- function(x) replace(x, is.na(x), mean(x[weights > 0], na.rm = TRUE))
-  predictors <- lapply(fit$data$columns[seq_len(response_position(fit) - 1L)], function(x) filled(x[rows]))
+  predictors <- lapply(
+    fit$data$columns[seq_len(response_position(fit) - 1L)], function(x) filled(x[rows])
+  )
   hat(sqrt(weights) * do.call(cbind, c(list(1), predictors)), intercept = FALSE) * (weights > 0)
 }

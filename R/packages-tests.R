@@ -24,7 +24,8 @@ linearHypothesis.closedform_fit <- function(model, hypothesis.matrix, rhs = NULL
   table <- inference_table(check_fit(model))
   table <- table[!is.na(table$estimate), ]
   contrasts <- if (is.character(hypothesis.matrix)) {
-    rbind(car::makeHypothesis(table$term, hypothesis.matrix, rhs))[, seq_len(nrow(table)), drop = FALSE]
+    with_values <- rbind(car::makeHypothesis(table$term, hypothesis.matrix, rhs))
+    with_values[, seq_len(nrow(table)), drop = FALSE]
   } else {
     rbind(hypothesis.matrix)
   }
@@ -47,7 +48,11 @@ given_inference <- function(fit, covariance, df, ...) {
   table <- if (is.function(covariance)) own_table() else own_table(...)
   if (!is.null(covariance)) {
     matrix <- as.matrix(if (is.function(covariance)) covariance(fit, ...) else covariance)
-    places <- if (is.null(rownames(matrix))) seq_len(nrow(table)) else match(table$term, rownames(matrix))
+    places <- if (is.null(rownames(matrix))) {
+      seq_len(nrow(table))
+    } else {
+      match(table$term, rownames(matrix))
+    }
     table$std.error <- unname(sqrt(diag(matrix))[places])
     table[c("correlation", "cases")] <- NULL
     attr(table, "errors") <- "ml"

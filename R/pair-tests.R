@@ -15,7 +15,9 @@ sampled_pair_tests <- function(fit, hypotheses, effort) {
       return(test)
     }
     own <- if (is_table_fit(fit)) {
-      sampled_strata_test(fit$data, list(a = variables[a], b = variables[b], given = variables[given]))
+      sampled_strata_test(
+        fit$data, list(a = variables[a], b = variables[b], given = variables[given])
+      )
     } else {
       sampled_correlation_test(fit$data, c(a, b), given)
     }
@@ -66,5 +68,7 @@ has_local_tests <- function(fit) {
 edge_tests <- function(fit, pairs, as_edge, effort) {
   pairs <- position_sets(pairs, fit$variables)
   hypotheses <- rust(wrap__class_edge_hypotheses, encode_model(fit$model), pairs, as_edge)
-  replace(vector("list", length(pairs)), hypotheses$is_local, sampled_pair_tests(fit, hypotheses, effort))
+  replace(
+    vector("list", length(pairs)), hypotheses$is_local, sampled_pair_tests(fit, hypotheses, effort)
+  )
 }

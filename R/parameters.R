@@ -140,14 +140,18 @@ with_inference <- function(table, fit, adjusted) {
   if (!is.null(found[["kept"]])) {
     table$fmi <- replace(pmax(zapsmall(c(1, 1 - found$kept), 10L)[-1L], 0), absent, NA)
   }
-  with_tests(`attr<-`(table, "errors", if (is_robust) "robust" else if (adjusted) "adjusted" else "ml"))
+  with_tests(
+    `attr<-`(table, "errors", if (is_robust) "robust" else if (adjusted) "adjusted" else "ml")
+  )
 }
 
 # What empirical `variances` leave to the model: the share that complete data would have `kept`, and
 # the effective `cases` behind a probability of 0 or 1, which has the others' design effect.
 model_details <- function(fit, table, variances) {
   found <- estimate_covariance(fit, table, adjusted = FALSE, full = FALSE)
-  effects <- ifelse(table$scale == "probability" & found$covariance > 1e-14, variances / found$covariance, NA)
+  effects <- ifelse(
+    table$scale == "probability" & found$covariance > 1e-14, variances / found$covariance, NA
+  )
   effects[is.na(effects)] <- max(1, median(effects, na.rm = TRUE), na.rm = TRUE)
   list(kept = found[["kept"]], cases = if (any(table$scale == "probability")) found$cases / effects)
 }

@@ -23,12 +23,16 @@ rao_scott_test <- function(small, large, found, unasked = FALSE) {
 corrected_test <- function(found, effects, data) {
   units <- independent_units(data)
   if (units < 1 || !isTRUE(effects$sum > 1e-8 * found$df)) {
-    abort("no_variance", "The sample has too few clusters or cases to show this statistic's variance.")
+    abort(
+      "no_variance", "The sample has too few clusters or cases to show this statistic's variance."
+    )
   }
-  ratio <- (effects[["statistic"]] %||% found$statistic) / effects$sum / (effects[["inflated"]] %||% 1)
+  statistic <- effects[["statistic"]] %||% found$statistic
+  ratio <- statistic / effects$sum / (effects[["inflated"]] %||% 1)
   df <- min(max(effects$sum^2 / effects$squares, 1), found$df) * c(1, units)
   list(
-    statistic = found$statistic, df = found$df, p_value = pf(ratio, df[1L], df[2L], lower.tail = FALSE),
+    statistic = found$statistic, df = found$df,
+    p_value = pf(ratio, df[1L], df[2L], lower.tail = FALSE),
     reference = paste0("Rao and Scott's F", if (!is.null(effects[["statistic"]])) " for the score"),
     ratio = ratio, ratio_df = df, parameters = effects$sum
   )
@@ -76,7 +80,11 @@ effective_parameters <- function(fit) {
   if (!is_sampled(fit$data)) {
     return(fit$df)
   }
-  table <- if (inherits(fit, "mvn_lm")) all_regression_parameters(fit) else parameters(fit, "blocks")
+  table <- if (inherits(fit, "mvn_lm")) {
+    all_regression_parameters(fit)
+  } else {
+    parameters(fit, "blocks")
+  }
   check_test_size(fit$df, 0, fit$data, unasked = FALSE)
   sum_design_effects(influence_of(fit, table), fit$data, assumed_covariance(fit, table))$sum
 }

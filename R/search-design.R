@@ -25,7 +25,9 @@ search_design_effects <- function(data) {
 }
 
 pair_design_effects <- function(data, pairs) {
-  spread <- sampling_spread(function(request) rust(wrap__pair_scores, data, pairs, request), data, FALSE)
+  spread <- sampling_spread(
+    function(request) rust(wrap__pair_scores, data, pairs, request), data, FALSE
+  )
   sums <- rowsum(cbind(spread_covariance(spread, FALSE), spread$simple), spread$pair)
   ifelse(sums[, 2L] > 0, sums[, 1L] / sums[, 2L], 1)
 }

@@ -15,8 +15,12 @@ sampled_odds <- function(odds, cells, design, data) {
   quantile <- qt(design$tail, max(independent_units(data, data$weights > 0), 1), lower.tail = FALSE)
   compared <- expand.grid(design$order[[1L]][-1L], design$order[[2L]][-1L])
   for (i in seq_len(nrow(compared))) {
-    levels <- list(c(design$order[[1L]][1L], compared[i, 1L]), c(design$order[[2L]][1L], compared[i, 2L]))
-    places <- matrix(array(seq_along(cells), c(sizes, strata))[levels[[1L]], levels[[2L]], odds$strata], 4L)
+    levels <- list(
+      c(design$order[[1L]][1L], compared[i, 1L]), c(design$order[[2L]][1L], compared[i, 2L])
+    )
+    places <- matrix(
+      array(seq_along(cells), c(sizes, strata))[levels[[1L]], levels[[2L]], odds$strata], 4L
+    )
     gradients <- odds_gradients(cells, places)
     influence <- function(request) rust(wrap__cell_influence, cases, gradients, request)
     errors <- sqrt(spread_covariance(sampling_spread(influence, data, FALSE), FALSE))
@@ -72,6 +76,8 @@ untested_odds <- function(odds, data) {
   for (kind in c("marginal", "common", "conditional")) {
     odds[[kind]] <- with_limits(odds[[kind]], TRUE, NA)
   }
-  test <- list(statistic = NA_real_, df = NA_real_, p_value = NA_real_, reference = no_inference(data))
+  test <- list(
+    statistic = NA_real_, df = NA_real_, p_value = NA_real_, reference = no_inference(data)
+  )
   `[[<-`(odds, "homogeneity", rep(list(test), length(odds$homogeneity)))
 }

@@ -57,7 +57,10 @@ cat_comparison <- function(x, comparison, most) {
   if (isTRUE(test$df > 0)) {
     cat_text(
       "One ratio for all strata: ",
-      format_test(paste(symbol(if (is.null(x[["sampling"]])) "x2" else "g2"), "="), c(test, p_value = test$p.value))
+      format_test(
+        paste(symbol(if (is.null(x[["sampling"]])) "x2" else "g2"), "="),
+        c(test, p_value = test$p.value)
+      )
     )
   }
 }
@@ -160,5 +163,8 @@ tidy.closedform_simpson_scan <- function(x, ...) {
 }
 
 with_tidy_limits <- function(frame) {
-  `names<-`(frame, replace(names(frame), match(c("lower", "upper"), names(frame)), c("conf.low", "conf.high")))
+  `names<-`(
+    frame,
+    replace(names(frame), match(c("lower", "upper"), names(frame)), c("conf.low", "conf.high"))
+  )
 }

@@ -166,7 +166,9 @@ verdicts <- c("full reversal", "reversal", "change", "strata differ", "little ch
 # The ratios of each comparison, with its `verdict`.
 compare_odds <- function(cells, design, data) {
   odds <- rust(wrap__odds_ratios, cells, design)
-  odds$homogeneity <- lapply(odds$homogeneity, function(own) new_test(own$statistic, own$df, own$reference))
+  odds$homogeneity <- lapply(
+    odds$homogeneity, function(own) new_test(own$statistic, own$df, own$reference)
+  )
   if (is_sampled(data)) {
     odds <- sampled_odds(odds, cells, design, data)
   } else if (lacks_inference(data)) {

@@ -64,7 +64,9 @@ cluster_name <- function(value) {
     return(if (is_string(value)) value)
   }
   if (length(value) != 2L || !is.name(value[[2L]])) {
-    bad_input("`cluster` must be one column, as in `~ school`. Give the outermost if they are nested.")
+    bad_input(
+      "`cluster` must be one column, as in `~ school`. Give the outermost if they are nested."
+    )
   }
   as.character(value[[2L]])
 }
@@ -113,7 +115,9 @@ check_same_rows <- function(fit, rows) {
 number_clusters <- function(column, fit) {
   data <- fit$data
   if (is.null(data[["columns"]])) {
-    bad_input("`cluster` needs a row for each case, or for each cell of each cluster. Fit a data frame.")
+    bad_input(
+      "`cluster` needs a row for each case, or for each cell of each cluster. Fit a data frame."
+    )
   }
   column <- if (is.data.frame(column) && length(column) == 1L) column[[1L]] else column
   subset <- fit[["source"]][["subset"]]
@@ -128,7 +132,8 @@ number_clusters <- function(column, fit) {
   lacking <- sum(counted & is.na(keys))
   if (lacking) {
     bad_input(
-      "`cluster` is missing in ", count_of(lacking, "row"), ". Give each a cluster, if only its own."
+      "`cluster` is missing in ", count_of(lacking, "row"),
+      ". Give each a cluster, if only its own."
     )
   }
   numbers <- replace(integer(rows), counted, match(keys[counted], unique(keys[counted])))

@@ -44,7 +44,8 @@ strata_root <- function(totals, design, strata, like) {
 # Calibration joins the strata, and so do some treatments of a stratum with one unit.
 are_separable <- function(design) {
   lonely <- any(tabulate(design$stratum[!duplicated(design$primary)]) == 1L)
-  !length(design$calibration) && !(lonely && getOption("survey.lonely.psu") %in% c("adjust", "average"))
+  borrows <- lonely && any(getOption("survey.lonely.psu") %in% c("adjust", "average"))
+  !length(design$calibration) && !borrows
 }
 
 # The matrix from `variance` if `full`, and otherwise its diagonal, a few columns at a time.
@@ -102,9 +103,14 @@ replicate_estimates <- function(fit, parameters) {
   refit <- function(weights) {
     weights <- weights * (data$weights > 0)
     data$weights <- weights * data$sampling$cases / sum(weights)
-    found <- if (isTRUE(min(data$weights) >= 0)) rust(wrap__gaussian_fit, data, fit$joint, fit$joint)
-    if (is.null(found)) NA * centre else estimates(found, found$unidentified) - centre
+    if (!isTRUE(min(data$weights) >= 0)) {
+      return(NA * centre)
+    }
+    found <- rust(wrap__gaussian_fit, data, fit$joint, fit$joint)
+    estimates(found, found$unidentified) - centre
   }
-  attempt <- function(weights) tryCatch(refit(weights), closedform_error = function(error) NA * centre)
+  attempt <- function(weights) {
+    tryCatch(refit(weights), closedform_error = function(error) NA * centre)
+  }
   matrix(apply(data$sampling$design$weights, 2L, attempt), ncol = length(centre), byrow = TRUE)
 }

@@ -10,7 +10,7 @@
 #' | Whole numbers, or any within [I()] | Frequencies | Those of as many cases |
 #' | Fractional `weights` of cases | Sampling weights | As for `svydesign(~1, weights = )` |
 #' | A design | Its sampling weights | Design-based |
-#' | Fractional counts in a table, or in a column such as `Freq` | Not known | None, until `I()` declares them frequencies |
+#' | Fractional counts: a table, or a column such as `Freq` | Not known | None, without `I()` |
 #' | Fractional weights in a database | Sampling weights | None, until the rows are collected |
 #'
 #' Sampling weights that are whole numbers need a design. The print of a fit says how it was
@@ -31,11 +31,11 @@
 #' @section Tests:
 #' A likelihood ratio is divided by the sum of its design effects and referred to \eqn{F}, as in Rao
 #' and Scott's second-order correction. The effects are those of `anova()` of `svyloglin()` fits,
-#' and [independence_test()] gives the p-value of `svychisq()`. Those reject too often where cells are
-#' thin, or are filled by a few clusters. There, and with incomplete rows, the score statistic
-#' (Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller model.
-#' The print says which was used. A test whose degrees of freedom approach the design's rejects too
-#' seldom.
+#' and [independence_test()] gives the p-value of `svychisq()`. Those reject too often where cells
+#' are thin, or are filled by a few clusters. There, and with incomplete rows, the score statistic
+#' (Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller
+#' model. The print says which was used. A test whose degrees of freedom approach the design's
+#' rejects too seldom.
 #'
 #' A term of [mvn_lm()] has the Wald test of `regTermTest()` or, if it has too many coefficients for
 #' that to hold its level, Rao and Scott's. [AIC()] and [BIC()] count each parameter by its design
@@ -49,9 +49,9 @@
 #'
 #' Means and regression coefficients of normal data have Bell and McCaffrey's correction, known as
 #' HC2 or CR2, with a close approximation to their degrees of freedom. Other estimates have a like
-#' correction and degrees of freedom, from each case's or cluster's share of their squared influence.
-#' An error is `NA` if one case or cluster holds all that is known of some part of an estimate.
-#' For the uncorrected sandwich, see [closedform_packages].
+#' correction and degrees of freedom, from each case's or cluster's share of their squared
+#' influence. An error is `NA` if one case or cluster holds all that is known of some part of an
+#' estimate. For the uncorrected sandwich, see [closedform_packages].
 #' @references Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear
 #'   regression with multi-stage samples. *Survey Methodology*, 28, 169--181.
 #'
@@ -125,7 +125,8 @@ warn_of_lone_clusters <- function(parameters, is_lone, sampling) {
     unit <- if (is.null(sampling[["clusters"]])) "case" else "cluster"
     warn(
       "not_identified", "The robust error of ", format_names(terms), " is NA, as a single ", unit,
-      " decides some part of it. Merge rare levels, or leave out terms that single out a ", unit, "."
+      " decides some part of it. Merge rare levels, or leave out terms that single out a ",
+      unit, "."
     )
   }
 }
@@ -155,8 +156,8 @@ independent_units <- function(data, counted = NULL) {
   sum(data[["table"]] %||% data$weights %||% row_count(data)) - 1
 }
 
-# The answer of `influence` with the variance of its totals: their `covariance` matrix if `full`, and
-# otherwise its diagonal, or else a `root` whose cross-products it is. Any `replicates` are the
+# The answer of `influence` with the variance of its totals: their `covariance` matrix if `full`,
+# and otherwise its diagonal, or else a `root` whose cross-products it is. Any `replicates` are the
 # changes in the estimates under each set of replicate weights.
 sampling_spread <- function(influence, data, full, replicates = NULL) {
   design <- data$sampling[["design"]]
@@ -165,7 +166,9 @@ sampling_spread <- function(influence, data, full, replicates = NULL) {
     return(replicate_spread(influence, data, full, replicates))
   }
   if (!is.null(design)) {
-    found <- influence(new_request(data, "totals", clusters = design$unit, count = length(design$stratum)))
+    found <- influence(
+      new_request(data, "totals", clusters = design$unit, count = length(design$stratum))
+    )
     return(c(found, design_spread(found$totals, design, full)))
   }
   units <- if (is.null(clusters)) data$sampling[["rows"]] else max(clusters)

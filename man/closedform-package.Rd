@@ -22,10 +22,11 @@ interactive session.
 \section{Conditions}{
 
 Errors have class \code{closedform_error}, and one of \code{closedform_bad_input},
-\code{closedform_not_decomposable}, \code{closedform_no_mle}, \code{closedform_no_variance} and \code{closedform_too_large}, or one of those in
-\link{closedform_databases}. Warnings have class \code{closedform_warning}, and one of
-\code{closedform_lci_rejected}, \code{closedform_not_identified}, \code{closedform_multiple_maxima} and
-\code{closedform_not_converged}. The field \code{variables} holds the names that a condition is about.
+\code{closedform_not_decomposable}, \code{closedform_no_mle}, \code{closedform_no_variance} and
+\code{closedform_too_large}, or one of those in \link{closedform_databases}. Warnings have class
+\code{closedform_warning}, and one of \code{closedform_lci_rejected}, \code{closedform_not_identified},
+\code{closedform_multiple_maxima} and \code{closedform_not_converged}. The field \code{variables} holds the
+names that a condition is about.
 }
 
 \seealso{

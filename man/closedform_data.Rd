@@ -17,22 +17,23 @@ clean one. An ambiguous one is an error that names the column, the cause and the
 \section{Containers}{
 
 Data frames, tibbles (groups are ignored), data.tables, matrices, tables, \code{xtabs}, \code{ftable}s
-and arrays, and \link[=closedform_surveys]{survey designs}. Dimensions without names are \code{Var1}, \code{Var2} and so on, and a model may call them
-\code{1}, \code{2} or \code{A}, \code{B}. For a categorical model, a numeric matrix is a two-way table if it has
-fewer than 20 rows or named dimensions, and cases if it is longer and has column names only. If
-it could be either, say which with \code{as.table()} or \code{as.data.frame()}. A fit copies the columns
-that it uses from a data.table, which can be changed in place, and from nothing else.
+and arrays, and \link[=closedform_surveys]{survey designs}. Dimensions without names are \code{Var1}, \code{Var2}
+and so on, and a model may call them \code{1}, \code{2} or \code{A}, \code{B}. For a categorical model, a numeric
+matrix is a two-way table if it has fewer than 20 rows or named dimensions, and cases if it is
+longer and has column names only. If it could be either, say which with \code{as.table()} or
+\code{as.data.frame()}. A fit copies the columns that it uses from a data.table, which can be changed
+in place, and from nothing else.
 }
 
 \section{Weights}{
 
-Whole weights are frequencies: a row of weight 2 counts as two cases, and cells may be repeated or
-absent. Fractional weights of cases are sampling weights, unless they are wrapped in \code{\link[=I]{I()}}: see
-\link{closedform_surveys}. Weights come from \code{weights}, from the left side of the formula, or else from
-a numeric column \code{Freq}. The left side is never a response: one that looks like it is an error. If
-each row of categorical data is a different cell and a column has a name such as \code{n} or \code{count},
-say what it is with \code{weights = n} or \code{weights = 1}. With \code{weights = 1}, a column \code{Freq} is a
-variable like any other.
+Whole weights are frequencies: a row of weight 2 counts as two cases, and cells may be repeated
+or absent. Fractional weights of cases are sampling weights, unless they are wrapped in \code{\link[=I]{I()}}:
+see \link{closedform_surveys}. Weights come from \code{weights}, from the left side of the formula, or else
+from a numeric column \code{Freq}. The left side is never a response: one that looks like it is an
+error. If each row of categorical data is a different cell and a column has a name such as \code{n} or
+\code{count}, say what it is with \code{weights = n} or \code{weights = 1}. With \code{weights = 1}, a column \code{Freq}
+is a variable like any other.
 }
 
 \section{Columns}{

@@ -37,10 +37,10 @@ as in \code{~ school}. A column that the fit does not hold is sought in the data
 \value{
 \code{logLik()} gives \eqn{\sum n \log p} for categorical data, with no multinomial
 coefficient, and the full density for normal data. Its \code{df} counts the free parameters, over
-the levels that occur. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} follow from it. \code{extractAIC()} gives the parameters and AIC.
-\code{nobs()} counts cases: the rows in which anything is observed, each as often as its frequency. \code{residuals()} are the data less
-\code{\link[=fitted]{fitted()}}. For that and \code{summary()}, see \link{closedform_categorical}, \link{closedform_gaussian},
-\link{closedform_mixed} and \link{mvn_lm_methods}.
+the levels that occur. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} follow from it. \code{extractAIC()} gives the parameters
+and AIC. \code{nobs()} counts cases: the rows in which anything is observed, each as often as its
+frequency. \code{residuals()} are the data less \code{\link[=fitted]{fitted()}}. For that and \code{summary()}, see
+\link{closedform_categorical}, \link{closedform_gaussian}, \link{closedform_mixed} and \link{mvn_lm_methods}.
 }
 \description{
 A fit is a plain list. It holds its data, without copying them, and never evaluates its call

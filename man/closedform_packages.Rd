@@ -7,24 +7,26 @@
 These packages read a fit as they read one of \code{\link[=lm]{lm()}} or \code{\link[=glm]{glm()}}. None of them need be installed.
 }
 \details{
-\tabular{lll}{
-   Package \tab Works with \tab Notes \cr
-   emmeans \tab \code{\link[=mvn_lm]{mvn_lm()}}, fits with \code{covariates}, and log-linear models \tab The responses are the factor \code{rep.meas}. A table's means are log counts. It takes \code{errors} and \code{cluster}. \cr
-   marginaleffects \tab The same \tab It averages over the rows that observe every predictor, or over a table's cells. \cr
-   modelsummary \tab Every fit \tab A regression's RMSE is its \code{sigma()}. It takes \code{errors}, and \code{vcov = ~ school} gives the fit's own errors for clusters. \cr
-   sandwich \tab Every fit that holds its rows \tab \code{estfun()}, \code{bread()} and \code{vcovHC()}, and so \code{sandwich()} and \code{vcovCL()} \cr
-   lmtest \tab Every fit \tab \code{coeftest()} and \code{coefci()} have the fit's own degrees of freedom. \cr
-   car \tab Every fit \tab \code{linearHypothesis()} has \eqn{F} where the fit has \eqn{t}. \cr
+\itemize{
+\item \strong{emmeans} takes \code{\link[=mvn_lm]{mvn_lm()}}, fits with \code{covariates}, and log-linear models, with any \code{errors}
+or \code{cluster}. Several responses are the factor \code{rep.meas}. A table's means are log counts.
+\item \strong{marginaleffects} takes the same fits. It averages over the rows that observe every
+predictor, or over a table's cells.
+\item \strong{modelsummary} takes every fit, with any \code{errors}. A regression's RMSE is its \code{sigma()}. Here
+and in marginaleffects, \code{vcov = ~ school} gives the fit's own errors for those clusters.
+\item \strong{sandwich} has \code{estfun()}, \code{bread()} and \code{vcovHC()}, and so \code{sandwich()} and \code{vcovCL()}, for
+every fit that holds its rows.
+\item \strong{lmtest}'s \code{coeftest()} and \code{coefci()}, and \strong{car}'s \code{linearHypothesis()}, take every fit,
+with its own degrees of freedom.
 }
-
 
 emmeans takes an incomplete predictor at its maximum likelihood mean. A contrast's degrees of
 freedom are the harmonic mean of those of its coefficients.
 
-\code{estfun()} has a row for each row of the data, incomplete or not, so give \code{vcovCL()} its \code{cluster}
-as a vector. With frequency weights it has a row for each case. The leverages of \code{vcovHC()} are
-those of the rows that observe a regression's response; in other fits all cases have the same.
-The sandwich package knows nothing of a survey design, which \code{\link[=vcov]{vcov()}} allows for.
+\code{estfun()} has a row for each row of the data, incomplete or not, so give \code{vcovCL()} its
+\code{cluster} as a vector. With frequency weights it has a row for each case. The leverages of
+\code{vcovHC()} are those of the rows that observe a regression's response; in other fits all cases
+have the same. The sandwich package knows nothing of a survey design, which \code{\link[=vcov]{vcov()}} allows for.
 }
 \examples{
 \dontshow{if (all(vapply(c("emmeans", "lmtest", "sandwich"), requireNamespace, NA, quietly = TRUE))) (if (getRversion() >= "3.4") withAutoprint else force)(\{ # examplesIf}

@@ -14,7 +14,7 @@ clusters. All of these are made from influence values, which incomplete rows hav
    Whole numbers, or any within \code{\link[=I]{I()}} \tab Frequencies \tab Those of as many cases \cr
    Fractional \code{weights} of cases \tab Sampling weights \tab As for \code{svydesign(~1, weights = )} \cr
    A design \tab Its sampling weights \tab Design-based \cr
-   Fractional counts in a table, or in a column such as \code{Freq} \tab Not known \tab None, until \code{I()} declares them frequencies \cr
+   Fractional counts: a table, or a column such as \code{Freq} \tab Not known \tab None, without \code{I()} \cr
    Fractional weights in a database \tab Sampling weights \tab None, until the rows are collected \cr
 }
 
@@ -41,11 +41,11 @@ To model a stratum, name it, or choose the variables with \code{design[, names]}
 
 A likelihood ratio is divided by the sum of its design effects and referred to \eqn{F}, as in Rao
 and Scott's second-order correction. The effects are those of \code{anova()} of \code{svyloglin()} fits,
-and \code{\link[=independence_test]{independence_test()}} gives the p-value of \code{svychisq()}. Those reject too often where cells are
-thin, or are filled by a few clusters. There, and with incomplete rows, the score statistic
-(Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller model.
-The print says which was used. A test whose degrees of freedom approach the design's rejects too
-seldom.
+and \code{\link[=independence_test]{independence_test()}} gives the p-value of \code{svychisq()}. Those reject too often where cells
+are thin, or are filled by a few clusters. There, and with incomplete rows, the score statistic
+(Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller
+model. The print says which was used. A test whose degrees of freedom approach the design's
+rejects too seldom.
 
 A term of \code{\link[=mvn_lm]{mvn_lm()}} has the Wald test of \code{regTermTest()} or, if it has too many coefficients for
 that to hold its level, Rao and Scott's. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} count each parameter by its design
@@ -61,9 +61,9 @@ default errors are robust already.
 
 Means and regression coefficients of normal data have Bell and McCaffrey's correction, known as
 HC2 or CR2, with a close approximation to their degrees of freedom. Other estimates have a like
-correction and degrees of freedom, from each case's or cluster's share of their squared influence.
-An error is \code{NA} if one case or cluster holds all that is known of some part of an estimate.
-For the uncorrected sandwich, see \link{closedform_packages}.
+correction and degrees of freedom, from each case's or cluster's share of their squared
+influence. An error is \code{NA} if one case or cluster holds all that is known of some part of an
+estimate. For the uncorrected sandwich, see \link{closedform_packages}.
 }
 
 \examples{

@@ -108,7 +108,8 @@ parameter. That lets \code{\link[=step]{step()}} choose among the terms.}
 }
 \value{
 What the methods for \code{\link[=lm]{lm()}} return. \code{summary()} adds each coefficient's fraction of
-missing information and its \code{standardized} value, and \code{simulate()} draws \code{nsim} sets of responses.
+missing information and its \code{standardized} value, and \code{simulate()} draws \code{nsim} sets of
+responses.
 }
 \description{
 A row's fitted value is the mean of the response given whichever predictors it observes, or \code{NA}

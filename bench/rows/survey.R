@@ -9,7 +9,8 @@ rows[["20"]] <- function() {
     near(coef(ours)[names(errors), "Std. Error"] / errors, 1, 1e-4)
   }
   race(
-    "20 hierarchical_mle, design, with summary", function() summary(hierarchical_mle(model, design)),
+    "20 hierarchical_mle, design, with summary",
+    function() summary(hierarchical_mle(model, design)),
     "svyloglin", function() survey::svyloglin(model, design), 100, same_errors
   )
 }
@@ -26,7 +27,8 @@ rows[["21"]] <- function() {
   race(
     "21 mvn_lm, 5,000 x 20, with robust summary",
     function() summary(mvn_lm(V1 ~ ., data), errors = "robust"),
-    "lavaan", function() lavaan::sem(model, data, estimator = "MLR", missing = "ml", fixed.x = FALSE),
+    "lavaan",
+    function() lavaan::sem(model, data, estimator = "MLR", missing = "ml", fixed.x = FALSE),
     2000, same_errors
   )
 }

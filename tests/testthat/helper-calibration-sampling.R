@@ -1,4 +1,6 @@
 # More designs for the grid of `make calibrate`: unequal variances, clusters and survey samples.
+# lintr does not see the helpers of `helper-calibration.R`.
+# nolint start: object_usage_linter.
 
 # Clusters of about `size` rows from `draw`, which keep its distribution. Numbers have a cluster's
 # share `within` of their variance, and factors that much correlation.
@@ -153,13 +155,31 @@ survey_mixed_design <- function(count, size, strata, levels) {
     population <- draw_clusters(draw, count, 2 * size)
     population$v1 <- population$v1 + as.integer(population$a)
     model <- c(links(population[seq_along(levels)]), list(c("a", "v1", "v2"), c("v2", "v3")))
-    fit <- do.call(decomposable_mle, c(list(model, family = "mixed"), draw_sample(population, strata)))
+    fit <- do.call(
+      decomposable_mle, c(list(model, family = "mixed"), draw_sample(population, strata))
+    )
     list(
       fit = glance(fit)$p.value, add1 = p_of(add1(fit, ~ b:v1)),
       slope = covers(confint(fit, "v3~v2"), 0.5)
     )
   }
 }
+
+# The variables are independent, and the last two are traits of whole clusters. A search that finds
+# an edge counts as a rejection.
+survey_search_design <- function(count, size, strata, family) {
+  function() {
+    draw <- function(rows) {
+      if (family == "gaussian") draw_normal(rows, 6, 0) else draw_chain(rows, rep(2:3, 3), stay = 0)
+    }
+    population <- draw_clusters(draw, count, 2 * size)
+    population[5:6] <- draw(count)[population$cluster, 5:6]
+    settings <- list(family = family, penalty = "significance")
+    found <- do.call(decomposable_search, c(settings, draw_sample(population, strata)))
+    list(`false edge` = as.numeric(nrow(found$strength) == 0))
+  }
+}
+# nolint end
 
 sampling_grid <- alist(
   unequal_design(300, 3, 0.15, power = 1), unequal_design(40, 3, 0), unequal_design(60, 6, 0.15),
@@ -170,9 +190,11 @@ sampling_grid <- alist(
   survey_table_design(30, 30, 15, c(2, 2, 2)), survey_table_design(100, 20, 10, c(3, 3, 3)),
   survey_table_design(100, 5, 10, c(4, 4, 4), skew = 0.6),
   survey_table_design(60, 10, 10, c(2, 2, 3), missing = 0.2),
-  survey_table_design(400, 0.5, 0, c(2, 2, 2)), survey_table_design(600, 0.5, 0, c(4, 4, 4), skew = 0.7),
+  survey_table_design(400, 0.5, 0, c(2, 2, 2)),
+  survey_table_design(600, 0.5, 0, c(4, 4, 4), skew = 0.7),
   survey_normal_design(30, 20, 15, 5), survey_normal_design(80, 5, 10, 5, missing = 0.15),
   survey_normal_design(200, 0.5, 0, 5), survey_normal_design(600, 0.5, 0, 12, missing = 0.1),
   survey_missing_design(80, 5, 10, 4), survey_missing_design(400, 0.5, 0, 4),
-  survey_mixed_design(80, 8, 10, c(2, 3)), survey_mixed_design(400, 0.5, 0, c(2, 3, 2))
+  survey_mixed_design(80, 8, 10, c(2, 3)), survey_mixed_design(400, 0.5, 0, c(2, 3, 2)),
+  survey_search_design(100, 10, 10, "categorical"), survey_search_design(100, 10, 10, "gaussian")
 )

@@ -16,7 +16,10 @@ school_designs <- function() {
   set.seed(1)
   list(
     stratified = stratified, clustered = clustered,
-    two_stage = survey::svydesign(~ dnum + snum, fpc = ~ fpc1 + fpc2, data = survey_data("apiclus2")),
+    two_stage = survey::svydesign(
+      ~ dnum + snum,
+      fpc = ~ fpc1 + fpc2, data = survey_data("apiclus2")
+    ),
     post_stratified = survey::postStratify(clustered, ~stype, types),
     calibrated = survey::calibrate(clustered, ~ stype + api99, c(6194, 755, 1018, 3914069)),
     domain = stratified[stratified$variables$api99 > 550, ],
@@ -27,7 +30,8 @@ school_designs <- function() {
 
 health_design <- function() {
   people <- survey_data("nhanes", "nhanes")
-  people[c("race", "HI_CHOL", "RIAGENDR")] <- lapply(people[c("race", "HI_CHOL", "RIAGENDR")], factor)
+  codes <- c("race", "HI_CHOL", "RIAGENDR")
+  people[codes] <- lapply(people[codes], factor)
   survey::svydesign(~SDMVPSU, strata = ~SDMVSTRA, weights = ~WTMEC2YR, nest = TRUE, data = people)
 }
 

@@ -37,7 +37,8 @@ test_that("whole weights, and any within I(), are frequencies", {
   expect_equal(vcov(whole), vcov(lm(mpg ~ wt, cars[rep(1:32, cars$carb), ])))
   expect_match(printed(whole), "Weighted by `whole`, as frequencies")
   cars$kept <- I(cars$half)
-  for (fit in list(mvn_lm(mpg ~ wt, cars, weights = I(half)), mvn_lm(mpg ~ wt, cars, weights = kept))) {
+  fits <- list(mvn_lm(mpg ~ wt, cars, weights = I(half)), mvn_lm(mpg ~ wt, cars, weights = kept))
+  for (fit in fits) {
     expect_identical(nobs(fit), 45)
     expect_equal(vcov(fit, errors = "ml"), 2 * vcov(whole, errors = "ml"))
   }

@@ -27,7 +27,9 @@ test_that("means and proportions are svymean's, and a two-way test is svychisq's
       tolerance = 1e-6
     )
   }
-  expect_equal(independence_test(health_design(), "HI_CHOL", "race")$p.value, 0.0587, tolerance = 1e-3)
+  expect_equal(
+    independence_test(health_design(), "HI_CHOL", "race")$p.value, 0.0587, tolerance = 1e-3
+  )
 })
 
 test_that("a log-linear model is svyloglin's", {
@@ -43,10 +45,13 @@ test_that("a log-linear model is svyloglin's", {
     to_ours <- qr.solve(cells, model.matrix(reference$model))[-1, -1]
     terms <- rownames(to_ours)
     expect_equal(coef(fit)[terms], drop(to_ours %*% coef(reference)), tolerance = 1e-6)
-    expect_equal(vcov(fit)[terms, terms], to_ours %*% vcov(reference) %*% t(to_ours), tolerance = 1e-5)
+    expect_equal(
+      vcov(fit)[terms, terms], to_ours %*% vcov(reference) %*% t(to_ours), tolerance = 1e-5
+    )
   }
   design <- design[design$variables$agecat != "(0,19]", ]
-  fits <- lapply(c(~ HI_CHOL + RIAGENDR * race, ~ HI_CHOL * RIAGENDR + RIAGENDR * race), function(model) {
+  models <- c(~ HI_CHOL + RIAGENDR * race, ~ HI_CHOL * RIAGENDR + RIAGENDR * race)
+  fits <- lapply(models, function(model) {
     list(ours = hierarchical_mle(model, design), theirs = survey::svyloglin(model, design))
   })
   reference <- anova(fits[[1]]$theirs, fits[[2]]$theirs)
@@ -68,7 +73,12 @@ test_that("incomplete rows count, with the variance of their influence", {
     fit <- fitter(design)
     estimate <- function(weights) coef(fitter(changed(schools, pw = weights), weights = pw))[-1]
     values <- numerical_influence(estimate, schools$pw, 0.01)
-    expect_equal(vcov(fit)[-1, -1], vcov(survey::svytotal(values, design)), tolerance = 1e-3, ignore_attr = TRUE)
+    expect_equal(
+      vcov(fit)[-1, -1],
+      vcov(survey::svytotal(values, design)),
+      tolerance = 1e-3,
+      ignore_attr = TRUE
+    )
     expect_gt(nobs(fit), 85)
   }
 })
@@ -77,7 +87,9 @@ test_that("many estimates have the variance that few have", {
   set.seed(1)
   rows <- cbind(draw_normal(600, 12), cluster = 1:60, stratum = 1:60 %/% 7, w = runif(600, 1, 3))
   rows$clusters <- 20 + rows$stratum %% 2
-  design <- survey::svydesign(~cluster, strata = ~stratum, weights = ~w, fpc = ~clusters, data = rows)
+  design <- survey::svydesign(
+    ~cluster, strata = ~stratum, weights = ~w, fpc = ~clusters, data = rows
+  )
   fit <- mvn_mle(design)
   expect_named(fit$mean, paste0("v", 1:12))
   expect_equal(vcov(fit, c("mean", "cov"))[1:12, 1:12], vcov(fit))
@@ -113,7 +125,11 @@ test_that("copies of each case within its cluster are no more evidence", {
   copies <- cases[rep(1:300, 20), ]
   once <- survey::svydesign(~id, weights = ~w, data = cases)
   often <- survey::svydesign(~id, weights = ~w, data = copies)
-  expect_equal(independence_test(often, "a", "c", "b")$p.value, independence_test(once, "a", "c", "b")$p.value, tolerance = 0.02)
+  expect_equal(
+    independence_test(often, "a", "c", "b")$p.value,
+    independence_test(once, "a", "c", "b")$p.value,
+    tolerance = 0.02
+  )
   found <- decomposable_search(often)
   expect_identical(format(found$model), format(decomposable_search(cases[1:6])$model))
   expect_gt(decomposable_search(copies[1:6])$df, found$df)
@@ -126,7 +142,10 @@ test_that("a design's fit is saved whole, without the design's other variables",
     bytes <- serialize(fit, NULL)
     expect_length(grepRaw(design$variables$sname[1], bytes, fixed = TRUE), 0)
     expect_identical(summary(unserialize(bytes)), summary(fit))
-    expect_equal(vcov(update(fit, ~ . + stype:yr.rnd)), vcov(decomposable_mle(~ stype * sch.wide + stype * yr.rnd, design)))
+    expect_equal(
+      vcov(update(fit, ~ . + stype:yr.rnd)),
+      vcov(decomposable_mle(~ stype * sch.wide + stype * yr.rnd, design))
+    )
   }
 })
 

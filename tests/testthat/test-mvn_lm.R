@@ -149,11 +149,14 @@ test_that("subset chooses rows as it does for lm()", {
   model <- mpg ~ wt + factor(cyl)
   fit <- mvn_lm(model, mtcars, subset = cyl > 4)
   expect_equal(coef(summary(fit)), coef(summary(lm(model, mtcars, subset = cyl > 4))))
-  expect_equal(vcov(fit, cluster = mtcars$carb), vcov(mvn_lm(model, subset(mtcars, cyl > 4)), cluster = carb))
+  expect_equal(
+    vcov(fit, cluster = mtcars$carb), vcov(mvn_lm(model, subset(mtcars, cyl > 4)), cluster = carb)
+  )
   expect_equal(nobs(update(fit, . ~ wt)), 21)
   expect_equal(coef(mvn_lm(model, mtcars, subset = -(1:5))), coef(lm(model, mtcars[-(1:5), ])))
   expect_equal(
-    coef(mvn_lm(Ozone ~ Wind, air, subset = Solar.R > 100)), coef(lm(Ozone ~ Wind, air, subset = Solar.R > 100))
+    coef(mvn_lm(Ozone ~ Wind, air, subset = Solar.R > 100)),
+    coef(lm(Ozone ~ Wind, air, subset = Solar.R > 100))
   )
   expect_bad_input(mvn_lm(model, mtcars, subset = cyl > 9), "`subset`")
   design <- school_designs()$clustered
@@ -171,5 +174,7 @@ test_that("standardized slopes are those of scaled data, with lavaan's errors", 
   reference <- lavaan::sem("Ozone ~ Solar.R + Wind", air / 10, missing = "ml", fixed.x = FALSE)
   reference <- lavaan::standardizedSolution(reference)[1:2, ]
   found <- tidy(mvn_lm(Ozone ~ Solar.R + Wind, air), type = "standardized", errors = "ml")
-  expect_equal(c(found$estimate, found$std.error), c(reference$est.std, reference$se), tolerance = 1e-4)
+  expect_equal(
+    c(found$estimate, found$std.error), c(reference$est.std, reference$se), tolerance = 1e-4
+  )
 })

@@ -13,7 +13,8 @@ test_that("sandwich reads a regression as it reads lm()", {
     expect_equal(sandwich::vcovHC(fit, type), sandwich::vcovHC(reference, type))
   }
   expect_equal(
-    sandwich::vcovCL(fit, cars$carb, type = "HC1"), sandwich::vcovCL(reference, cars$carb, type = "HC1")
+    sandwich::vcovCL(fit, cars$carb, type = "HC1"),
+    sandwich::vcovCL(reference, cars$carb, type = "HC1")
   )
 })
 
@@ -73,7 +74,9 @@ test_that("coeftest() and linearHypothesis() have the fit's own reference distri
   p_value <- function(...) p_of(car::linearHypothesis(...))
   hypotheses <- c("cyl6 = cyl8", "wt = -3")
   expect_equal(p_value(fit, hypotheses), p_value(reference, hypotheses))
-  expect_equal(p_value(table, "DeptC = DeptD"), p_value(poisson_fit, "DeptC = DeptD"), tolerance = 1e-6)
+  expect_equal(
+    p_value(table, "DeptC = DeptD"), p_value(poisson_fit, "DeptC = DeptD"), tolerance = 1e-6
+  )
   normal <- mvn_mle(mtcars[c("wt", "drat")])
   expect_equal(p_value(normal, "wt = drat"), t.test(mtcars$wt - mtcars$drat)$p.value)
 })

@@ -5,8 +5,8 @@ bias_reduced <- function(reference, cluster) {
   total <- function(rows) {
     own <- x[rows, , drop = FALSE]
     left <- eigen(diag(length(rows)) - own %*% bread %*% t(own), symmetric = TRUE)
-    adjusted <- left$vectors %*% (crossprod(left$vectors, residuals(reference)[rows]) / sqrt(left$values))
-    bread %*% crossprod(own, adjusted)
+    whitened <- crossprod(left$vectors, residuals(reference)[rows]) / sqrt(left$values)
+    bread %*% crossprod(own, left$vectors %*% whitened)
   }
   tcrossprod(vapply(split(seq_along(cluster), cluster), total, coef(reference)))
 }
@@ -16,7 +16,9 @@ test_that("robust errors of a complete regression are HC2 and CR2", {
   fit <- mvn_lm(model, ChickWeight)
   reference <- lm(model, ChickWeight)
   expect_equal(vcov(fit, errors = "robust"), bias_reduced(reference, 1:578), tolerance = 1e-7)
-  expect_equal(vcov(fit, cluster = Chick), bias_reduced(reference, ChickWeight$Chick), tolerance = 1e-7)
+  expect_equal(
+    vcov(fit, cluster = Chick), bias_reduced(reference, ChickWeight$Chick), tolerance = 1e-7
+  )
   expect_match(printed(summary(fit, cluster = Chick)), "Robust errors, for 50 clusters")
   expect_match(printed(summary(fit, errors = "robust")), "Robust errors")
 })
@@ -25,13 +27,16 @@ test_that("a robust mean has the t test, and two equal groups have Welch's stati
   mean <- tidy(mvn_mle(mtcars["mpg"]), errors = "robust", conf.int = TRUE)
   expect_equal(c(mean$conf.low, mean$conf.high), c(t.test(mtcars$mpg)$conf.int), tolerance = 1e-7)
   groups <- tidy(mvn_lm(len ~ supp, ToothGrowth), errors = "robust")
-  expect_equal(groups$statistic[2], -t.test(len ~ supp, ToothGrowth)$statistic[[1]], tolerance = 1e-7)
+  expect_equal(
+    groups$statistic[2], -t.test(len ~ supp, ToothGrowth)$statistic[[1]], tolerance = 1e-7
+  )
   expect_equal(groups$df[2], 58)
 })
 
 test_that("a cluster is a column, bare, quoted or in a formula, or a vector", {
   chicks <- as.data.frame(ChickWeight)
-  for (fit in list(mvn_lm(weight ~ Time, chicks), decomposable_mle(~ weight * Time, chicks, "gaussian"))) {
+  graph <- decomposable_mle(~ weight * Time, chicks, "gaussian")
+  for (fit in list(mvn_lm(weight ~ Time, chicks), graph)) {
     expected <- vcov(fit, cluster = chicks$Chick)
     expect_equal(vcov(fit, cluster = Chick), expected)
     expect_equal(vcov(fit, cluster = "Chick"), expected)
@@ -65,7 +70,9 @@ test_that("where the model holds, every fit's robust errors are near its own", {
     own <- standard_errors(fit)[-1]
     expect_lt(max(abs(standard_errors(fit, errors = "robust")[-1] / own - 1)), 0.05)
     expect_lt(max(abs(standard_errors(fit, cluster = cluster)[-1] / own - 1)), 0.08)
-    expect_equal(tidy(fit, cluster = cluster)$std.error, unname(standard_errors(fit, cluster = cluster)))
+    expect_equal(
+      tidy(fit, cluster = cluster)$std.error, unname(standard_errors(fit, cluster = cluster))
+    )
   }
 })
 

@@ -21,6 +21,7 @@ test_that("a table has the fitted counts of glm(), and covariates those of lm()"
   theirs <- glm(update(model, Freq ~ .), poisson, as.data.frame(UCBAdmissions))
   ours <- hierarchical_mle(model, UCBAdmissions)
   expect_same_effects(marginaleffects::predictions, ours, theirs, type = "response")
+  expect_same_effects(marginaleffects::avg_comparisons, ours, theirs, variables = "Gender")
   both <- mvn_mle(cars[c("mpg", "qsec", "wt")], covariates = ~wt)
   slopes <- marginaleffects::avg_slopes(both)
   expect_equal(slopes$std.error[2], sqrt(vcov(lm(qsec ~ wt, cars))[2, 2]), tolerance = 1e-4)
