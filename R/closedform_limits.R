@@ -61,7 +61,7 @@
 #' @section Surveys and robust errors:
 #' | What | Limit |
 #' |---|--:|
-#' | Estimates times clusters, or times rows in a design without clusters | 200,000,000 |
+#' | Estimates times clusters, or times rows in a calibrated design | 200,000,000 |
 #' | Squared estimates times strata, in a design's [vcov()] | 200,000,000 |
 #' | Parameters of the larger model, in a test | 6,000 |
 #' | Values in `sandwich::estfun()` of frequencies | 200,000,000 |

@@ -60,20 +60,24 @@ categorical_table <- function(source, variables) {
     return(data)
   }
   # Levels that merge, or that stand for missing values, are read as they are in a data frame.
-  cases <- table_as_cases(data)
+  cases <- as_cases(data)
   factors <- factor_frame(cases$columns, cases$levels, if (source$literal) "AsIs")
   cleaned <- encode_categories(as.list(factors), counted = TRUE)
   if (identical(cleaned$levels, data$levels)) data else c(cleaned, cases["weights"])
 }
 
-# A row for each occupied cell.
-table_as_cases <- function(data) {
+# A table has a row for each occupied cell.
+as_cases <- function(data) {
+  if (is.null(data[["table"]])) {
+    return(data)
+  }
   cells <- which(data$table > 0)
   codes <- arrayInd(cells, lengths(data$levels))
   columns <- lapply(seq_along(data$levels), function(j) as.integer(codes[, j]))
   list(
     variables = data$variables, levels = data$levels,
-    columns = `names<-`(columns, data$variables), weights = data$table[cells]
+    columns = `names<-`(columns, data$variables), weights = data$table[cells],
+    sampling = data[["sampling"]]
   )
 }
 

@@ -96,8 +96,7 @@ pattern_data.default <- function(source) {
   source$variables <- offered_variables(source)
   check_selection(source, source$variables)
   if (!is.null(source$table)) {
-    cases <- categorical_data(source, source$variables)
-    cases <- if (is.null(cases$table)) cases else table_as_cases(cases)
+    cases <- as_cases(categorical_data(source, source$variables))
     cases$columns <- code_columns(cases)
     return(cases[c("variables", "columns", "weights")])
   }

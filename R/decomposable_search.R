@@ -75,7 +75,7 @@ decomposable_search <- function(data, family = "categorical", penalty = "BIC", s
     search_penalty(penalty, level, data),
     search_bounds(data, start, required, forbidden, min(max_clique, length(data$variables)))
   )
-  cases <- if (is.null(data[["table"]])) data else table_as_cases(data)
+  cases <- as_cases(data)
   if (is_sampled(data)) {
     effects <- search_design_effects(data)
     cases$weights <- cases$weights / min(effects$effect, max(1, data$sampling$cases / 8))

@@ -1,9 +1,5 @@
 # Influence values and design effects of a categorical fit.
 
-as_cases <- function(data) {
-  if (is.null(data[["table"]])) data else c(table_as_cases(data), data["sampling"])
-}
-
 #' @export
 influence_of.closedform_categorical <- function(fit, parameters) { # nolint: object_name_linter.
   cases <- as_cases(fit$data)

@@ -1,5 +1,43 @@
 # Variances under a survey design. Every formula is the survey package's.
 
+# As `sampling_spread()`, from the totals of each unit.
+unit_spread <- function(influence, data, full) {
+  design <- data$sampling$design
+  count <- length(design$stratum)
+  found <- influence(new_request(data, "totals", clusters = design$unit, count = count))
+  c(found, design_spread(found$totals, design, full))
+}
+
+# Whether single rows were sampled, with equal chances within each of some large strata.
+is_of_elements <- function(design) {
+  strata <- max(design$stratum)
+  length(design$cluster) == 1L && length(design$unit) >= 100 * strata && are_separable(design) &&
+    max(tabulate(design$unit)) == 1L &&
+    max(group_numbers(c(design["stratum"], Filter(length, design$fpc)))) == strata
+}
+
+# The same for such a design, with no total for each row. A stratum's variance is a quadratic form
+# with one value on its diagonal and one off it, which survey gives for two of its rows.
+element_spread <- function(influence, data, full) {
+  design <- data$sampling$design
+  coefficients <- function(units) {
+    units <- utils::head(units, 2L)
+    c(design_variance(diag(length(units)), design, units), 0)[1:2]
+  }
+  forms <- vapply(split(seq_along(design$stratum), design$stratum), coefficients, c(0, 0))
+  stratum <- design$stratum[design$unit]
+  found <- influence(new_request(
+    data, "strata",
+    clusters = stratum, count = ncol(forms), full = full,
+    weights = data$weights * sqrt(forms[1L, ] - forms[2L, ])[stratum]
+  ))
+  between <- spread_covariance(list(root = found$totals * sqrt(-forms[2L, ])), full)
+  # What the strata decide has a variance of 0, to within rounding.
+  within <- found$covariance - between
+  found$covariance <- if (full) `diag<-`(within, pmax(diag(within), 0)) else pmax(within, 0)
+  found
+}
+
 # The spread of `totals`, which has a row for each unit.
 design_spread <- function(totals, design, full) {
   strata <- split(seq_along(design$stratum), design$stratum)

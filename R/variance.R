@@ -166,10 +166,8 @@ sampling_spread <- function(influence, data, full, replicates = NULL) {
     return(replicate_spread(influence, data, full, replicates))
   }
   if (!is.null(design)) {
-    found <- influence(
-      new_request(data, "totals", clusters = design$unit, count = length(design$stratum))
-    )
-    return(c(found, design_spread(found$totals, design, full)))
+    spread <- if (is_of_elements(design)) element_spread else unit_spread
+    return(spread(influence, data, full))
   }
   units <- if (is.null(clusters)) data$sampling[["rows"]] else max(clusters)
   units <- units %||% (independent_units(data) + 1)

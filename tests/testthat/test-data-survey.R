@@ -83,6 +83,26 @@ test_that("incomplete rows count, with the variance of their influence", {
   }
 })
 
+test_that("large strata of single rows have survey's variance, in a domain too", {
+  skip_if_not_installed("survey")
+  set.seed(1)
+  rows <- cbind(draw_normal(900, 3), draw_chain(900, c(3, 3)), stratum = rep(1:3, 2:4 * 100))
+  rows$size <- c(200, 1000, 9000)[rows$stratum]
+  rows$w <- runif(900, 1, 3)
+  design <- survey::svydesign(~1, strata = ~stratum, weights = ~w, fpc = ~size, data = rows)
+  # The last has only one row of the second stratum.
+  for (own in list(design, design[rows$v3 > 0, ], design[-(202:500), ])) {
+    expect_equal(vcov(mvn_lm(v1 ~ v2 + a, own)), vcov(survey::svyglm(v1 ~ v2 + a, own)))
+    expect_equal(
+      independence_test(own, "a", "b")$p.value, unname(survey::svychisq(~ a + b, own)$p.value)
+    )
+  }
+  expect_equal(
+    tidy(mvn_lm(v1 ~ v2, design, subset = v3 > 0))$std.error,
+    unname(survey::SE(survey::svyglm(v1 ~ v2, design[rows$v3 > 0, ])))
+  )
+})
+
 test_that("many estimates have the variance that few have", {
   set.seed(1)
   rows <- cbind(draw_normal(600, 12), cluster = 1:60, stratum = 1:60 %/% 7, w = runif(600, 1, 3))

@@ -48,6 +48,13 @@ fn answer(sums: Sums, regressions: &[Regression], request: &Arg) -> Result<Field
     Ok(match request.get("kind")?.object().as_str().ok_or(WRONG_TYPE)? {
         "totals" => named! { totals: sums.totals(clusters)?.transpose() },
         "products" => sums.products(full).map(|own| covariance(own.matrix, own.squares))?,
+        "strata" => {
+            let weights = Weights { values: Some(request.field("weights")?), ..sums.weights };
+            require(weights.values.is_some_and(|own| own.len() == rows), "a row has no weight")?;
+            let own = Sums { weights, ..sums }.products(full)?;
+            let totals = sums.totals(clusters)?.transpose();
+            covariance(own.matrix, own.squares).and(named! { totals: totals })
+        }
         "replicates" => {
             let weights: &[f64] = request.field("weights")?;
             let means = sums.means(weights.len() / rows, |row, j| weights[j * rows + row])?;
