@@ -65,6 +65,7 @@
 #' | Squared estimates times strata, in a design's [vcov()] | 200,000,000 |
 #' | Parameters of the larger model, in a test | 6,000 |
 #' | Values in `sandwich::estfun()` of frequencies | 200,000,000 |
+#' | Cases that frequencies stand for, in emmeans or marginaleffects | 20,000,000 |
 #' | Values in the [model.frame()] or [model.matrix()] of a table | 100,000,000 |
 #'
 #' @section Results and plots:

@@ -25,10 +25,12 @@ new_sampling <- function(are_frequencies, expr, column, counts, sampled_kind) {
   label <- column %||% if (is_short) deparse1(expr) else "weights"
   # `Freq / 2` are counts, and `w / n` are not.
   leading <- column %||% if (is.call(expr)) all.vars(expr)[1L]
-  are_counts <- !is.null(counts) || any(leading %in% c("Freq", count_names))
+  are_counts <- !is.null(counts) || names_counts(leading)
   kind <- if (are_frequencies) "frequencies" else if (are_counts) "undeclared" else sampled_kind
   list(kind = kind, label = label)
 }
+
+names_counts <- function(name) any(name %in% c("Freq", count_names))
 
 # The expression within any `I()`, which declares frequencies.
 undeclared_expression <- function(expr) {
@@ -41,7 +43,7 @@ with_sampling <- function(data, source) {
   if (!is_sampled(data)) {
     return(`[[<-`(data, "omitted", data[["sampling"]][["omitted"]] %||% data[["omitted"]]))
   }
-  if (data$sampling$kind == "weights" && has_each_cell_once(data)) {
+  if (data$sampling$kind == "weights" && is_tabulated(data, source)) {
     data$sampling$kind <- "undeclared"
     return(data)
   }
@@ -51,11 +53,22 @@ with_sampling <- function(data, source) {
   with_scaled_weights(data)
 }
 
-# Such rows are a table's cells, and not a sample of cases.
-has_each_cell_once <- function(data) {
-  sizes <- lengths(data[["levels"]])
-  length(sizes) > 1L && prod(sizes) == length(data$weights) &&
-    !anyDuplicated(new_frame(code_columns(data)))
+is_tabulated <- function(data, source) {
+  is_categorical <- all(lengths(data[["levels"]]) > 0L) && length(data[["levels"]]) > 1L
+  is_categorical && (are_cells(code_columns(data)) || are_cells(source$columns[source$variables]))
+}
+
+# Rows that all differ, and fill most of the table of their `columns`, are its cells and no sample.
+are_cells <- function(columns) {
+  rows <- NROW(columns[[1L]])
+  sizes <- NULL
+  for (column in columns) {
+    sizes <- c(sizes, if (is.atomic(column)) length(unique(column)) else Inf)
+    if (prod(sizes) >= 2 * rows) {
+      return(FALSE)
+    }
+  }
+  sum(sizes > 1) > 1L && prod(sizes) >= rows && !anyDuplicated(group_numbers(columns))
 }
 
 # How many variables each row observes, not counting covariates.
@@ -137,7 +150,10 @@ require_inference <- function(data) {
 describe_sampling <- function(sampling) {
   by <- if (!is.null(sampling[["label"]])) paste0("Weighted by ", format_names(sampling$label))
   switch(sampling[["kind"]] %||% "none",
-    frequencies = if (!is.null(by)) paste0(by, ", as frequencies"),
+    frequencies = if (!is.null(by)) {
+      doubt <- if (!is.null(sampling[["large"]])) ". If they are sampling weights, give a design."
+      paste0(by, ", as frequencies", doubt)
+    },
     design = describe_design(sampling$design),
     undeclared = if (is.null(by)) "Fractional counts" else paste0(by, ", as fractional counts"),
     none = NULL,
@@ -145,12 +161,12 @@ describe_sampling <- function(sampling) {
   )
 }
 
-# What a test's print says of weights that are not frequencies.
+# What a test's print says of its weights. A column of counts is a table, and needs no words.
 describe_sampled <- function(data) {
   if (lacks_inference(data)) {
     no_inference(data)
-  } else if (is_sampled(data)) {
-    describe_sampling(data$sampling)
+  } else if (!names_counts(data[["sampling"]]$label)) {
+    describe_sampling(data[["sampling"]])
   }
 }
 

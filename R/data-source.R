@@ -180,9 +180,7 @@ open_columns <- function(columns, weights, env, counts) {
       refuse_response(counts)
     }
     declared <- !identical(expr, weights) || inherits(value, "AsIs") || inherits(counts, "AsIs")
-    source$sampling <- row_sampling(
-      source$weights, declared || is.integer(value), expr, column, counts
-    )
+    source$sampling <- row_sampling(source$weights, value, declared, expr, column, counts)
   }
   spent <- spent_columns(column, expr, is.numeric(columns[["Freq"]]) && !is.null(source$weights))
   source$variables <- names(columns)[seq_along(columns) <= offered & !names(columns) %in% spent]

@@ -55,9 +55,9 @@ subset_source <- function(source, expr, env) {
     bad_input("`subset` leaves no rows. Check its condition.")
   }
   source$matrix <- NULL
-  source$columns <- lapply(
-    columns, function(x) if (is.null(dim(x))) x[rows] else x[rows, , drop = FALSE]
-  )
+  source$columns <- lapply(columns, function(x) {
+    if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
+  })
   source$subset <- structure(rows, among = source$rows)
   source$rows <- length(rows)
   source$weights <- source$weights[rows]

@@ -1,13 +1,14 @@
-# Designs from the survey package, as sources of data. A fit keeps what that package needs for a
-# variance, and none of the design's other variables.
+# Designs from the survey package, as sources of data. A fit's sampling keeps only what that package
+# needs for a variance.
 
 # nolint start: object_name_linter.
 #' @export
 open_data.survey.design <- function(data, family, weights = NULL, env = NULL, counts = NULL) {
   if (!inherits(data, c("survey.design2", "svyrep.design")) || !is.data.frame(data$variables)) {
     bad_input(
-      "A design must come from `svydesign()` or `svrepdesign()`, with its data in memory. This ",
-      "one is ", describe_class(data), "."
+      "This design is ", describe_class(data), ". Designs in two phases, with joint ",
+      "probabilities or in a database are not taken. Use `svydesign()` on a data frame, with ",
+      "`pps = \"brewer\"` for unequal probabilities, or `svrepdesign()`."
     )
   }
   if (!is.null(weights) || !is.null(counts)) {
@@ -16,6 +17,12 @@ open_data.survey.design <- function(data, family, weights = NULL, env = NULL, co
   require_survey()
   source <- open_columns(as.list(data$variables), 1, env, NULL)
   own <- c(unlist(stats::weights(data, "sampling"), use.names = FALSE))
+  if (any(own < 0, na.rm = TRUE)) {
+    bad_input(
+      "The design has negative weights, which no likelihood can use. Calibrate it with ",
+      "`calfun = \"raking\"`, or with `bounds` that are positive."
+    )
+  }
   source$weights <- check_weights(own, "The design's weights")
   source$reserved <- defining_columns(data, source$weights)
   source$sampling <- list(kind = "design", design = variance_design(data, source$weights > 0))

@@ -69,10 +69,15 @@ row_weights <- function(weights, column, source) {
   check_weights(weights, what)
 }
 
-row_sampling <- function(weights, declared, expr, column, counts) {
+row_sampling <- function(weights, value, declared, expr, column, counts) {
   if (!is.null(weights)) {
-    sampling <- new_sampling(declared || are_whole(weights), expr, column, counts, "weights")
-    c(sampling, if (sampling$kind == "weights") list(rows = length(weights)))
+    is_whole <- declared || is.integer(value) || are_whole(weights)
+    sampling <- new_sampling(is_whole, expr, column, counts, "weights")
+    # Surveys publish whole weights too, and those are seldom small.
+    is_named <- any(declared, !is.null(counts), names_counts(column))
+    is_large <- is_whole && !is_named && length(weights) > 100L && mean(weights) >= 20
+    rows <- if (sampling$kind == "weights") length(weights)
+    c(sampling, rows = rows, large = if (is_large) TRUE)
   }
 }
 

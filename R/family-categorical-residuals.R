@@ -49,7 +49,8 @@ residual_variances <- function(fit, expected) {
   if (!has_leverages(fit)) {
     bad_input(
       "Adjusted residuals need a log-linear model of complete data, with frequencies for weights. ",
-      "Use `type = \"pearson\"`, or fit a graph with `na.action = na.omit`."
+      "Use `type = \"pearson\"`",
+      if (!is_sampled(fit$data)) ", or fit a graph with `na.action = na.omit`", "."
     )
   }
   variances <- 1 - log_linear(wrap__loglinear_leverages, fit, has_margin_formula(fit))

@@ -123,7 +123,8 @@ BIC.closedform_fit <- function(object, ...) {
 
 any_sampled <- function(models, verb) {
   check_no_strays(models, verb)
-  any(vapply(models, function(fit) inherits(fit, "closedform_fit") && is_sampled(fit$data), NA))
+  is_weighted <- function(fit) is_sampled(fit$data) || lacks_inference(fit$data)
+  any(vapply(models, function(fit) inherits(fit, "closedform_fit") && is_weighted(fit), NA))
 }
 
 # As the default methods give it, with each parameter counted by its design effect.

@@ -240,6 +240,7 @@ strata_test <- function(data, roles, method = "calibrated", replicates = NULL) {
     n = sums$n,
     omitted = cases_beyond(found$total, sums$n)
   )
+  result$sampling <- describe_sampled(data)
   if (method == "design") with_design_test(result, data, roles) else result
 }
 
@@ -250,9 +251,9 @@ with_design_test <- function(result, data, roles) {
     abort("no_variance", test$reference, variables = data$variables)
   }
   df <- test[["ratio_df"]] %||% c(0, 0)
-  result[c("statistic", "parameter", "p.value", "reference", "n", "omitted", "sampling")] <- list(
+  result[c("statistic", "parameter", "p.value", "reference", "n", "omitted")] <- list(
     c(F = test[["ratio"]] %||% 0), c(ndf = df[1L], ddf = df[2L]), test$p_value, "Rao and Scott's F",
-    data$sampling$cases, data$omitted, describe_sampled(data)
+    data$sampling$cases, data$omitted
   )
   result$method <- sub("Likelihood ratio", "Rao and Scott's", result$method, fixed = TRUE)
   result$pearson$p.value <- test$p_value

@@ -79,7 +79,8 @@ print.missing_patterns <- function(x, most = 12, ...) {
     pair <- variables[sort(arrayInd(which.min(pairs), dim(pairs)))]
     share <- format(100 * min(pairs, na.rm = TRUE), digits = 3)
     cat("\n")
-    cat_text("Least coverage: ", share, "% of cases observe both ", join_words(pair), ".")
+    cases <- if (is.null(x[["shares"]])) "cases" else "the weighted cases"
+    cat_text("Least coverage: ", share, "% of ", cases, " observe both ", join_words(pair), ".")
   }
   invisible(x)
 }

@@ -110,3 +110,17 @@ log_linear_matrix <- function(fit, rows) {
   )
   matrix(unlist(columns, use.names = FALSE), nrow(rows), dimnames = list(NULL, names))
 }
+
+# The `rows` that count, with their `(weights)`. Other packages take plain means of such rows, so
+# frequencies `expand` to a row for each case.
+weighted_cases <- function(rows, weights, fit, expand = TRUE) {
+  times <- weights > 0
+  if (expand && !is_sampled(fit$data) && are_whole(weights)) {
+    remedy <- "Give the rows to average over, as `newdata` or to emmeans as `data`."
+    check_limit(sum(weights), 2e7, "The frequencies are too large to list", "cases", remedy)
+    times <- round(weights)
+  }
+  rows[["(weights)"]] <- weights / pmax(times, 1)
+  rows <- rows[rep.int(seq_along(times), times), , drop = FALSE]
+  `row.names<-`(rows, NULL)
+}

@@ -20,7 +20,8 @@
 #' @param data A data frame: see [closedform_data].
 #' @param auxiliary Variables that are not predictors, but that help to predict the missing values
 #'   or their missingness: their names, or a one-sided formula, in which `.` is all the others.
-#' @param subset The rows to use, as for [lm()]. Of a survey design, they are a domain.
+#' @param subset The rows to use, as a condition or by number. They are chosen before a term such
+#'   as `scale(x)` is computed. Of a survey design, they are a domain.
 #' @inheritParams closedform_data
 #' @inheritParams mvn_mle
 #' @return A fit, with the methods of [mvn_lm_methods].

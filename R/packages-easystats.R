@@ -66,8 +66,9 @@ get_varcov.closedform_fit <- function(x, vcov = NULL, vcov_args = NULL, ...) {
 #' @exportS3Method insight::find_formula
 find_formula.closedform_fit <- function(x, ...) {
   formula <- formula(terms(x))
-  if (length(formula) == 2L) {
-    responses <- lapply(without(names(get_data.closedform_fit(x)), all.vars(formula)), as.name)
+  if (length(formula) == 2L && (is_log_linear(x) || !is.null(linear_design(x)))) {
+    responses <- if (is_log_linear(x)) "Freq" else without(x$variables, all.vars(formula))
+    responses <- lapply(responses, as.name)
     left <- if (length(responses) == 1L) responses[[1L]] else as.call(c(quote(cbind), responses))
     formula[2:3] <- list(left, formula[[2L]])
   }
@@ -88,9 +89,12 @@ get_data.closedform_fit <- function(x, ...) {
   } else {
     mixed_frame(fit$data)[fit$variables]
   }
-  counted <- complete.cases(rows) & (fit$data$weights %||% 1) > 0
-  new_frame(c(responses, rows))[counted, , drop = FALSE]
+  weights <- fit$data$weights %||% 1
+  weighted_cases(new_frame(c(responses, rows)), weights * complete.cases(rows), fit)
 }
+
+#' @exportS3Method insight::find_weights
+find_weights.closedform_fit <- function(x, ...) if (!is.null(linear_design(x))) "(weights)"
 
 #' @exportS3Method parameters::model_parameters
 model_parameters.closedform_fit <- function(model, ci = 0.95, exponentiate = FALSE,

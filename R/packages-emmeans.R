@@ -76,8 +76,8 @@ reference_rows <- function(fit) {
       replace(rows[[name]], is.na(rows[[name]]), mean(rows[[name]], na.rm = TRUE))
     }
   }
-  rows[["(weights)"]] <- weights
-  droplevels(rows[weights > 0 & complete.cases(rows), , drop = FALSE])
+  expand <- any(vapply(rows, is.numeric, NA))
+  droplevels(weighted_cases(rows, weights * complete.cases(rows), fit, expand))
 }
 
 # The `estimates` at one maximum, of which those that are NA count as 0, with the `covariance` and

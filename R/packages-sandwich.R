@@ -3,18 +3,20 @@
 #' These packages read a fit as they read one of [lm()] or [glm()]. None of them need be installed.
 #'
 #' * **emmeans** takes [mvn_lm()], fits with `covariates`, and log-linear models, with any `errors`
-#'   or `cluster`. Several responses are the factor `rep.meas`. A table's means are log counts.
-#' * **marginaleffects** takes the same fits. It averages over the rows that observe every
-#'   predictor, or over a table's cells.
+#'   or `cluster = ~ school`. Several responses are the factor `rep.meas`. A table's means are log
+#'   counts.
+#' * **marginaleffects** takes the same fits. It averages over the cases that observe every
+#'   predictor, or over a table's cells. Give it `wts = TRUE` to average by sampling weights.
 #' * **modelsummary** takes every fit, with any `errors`. A regression's RMSE is its `sigma()`. Here
 #'   and in marginaleffects, `vcov = ~ school` gives the fit's own errors for those clusters.
 #' * **sandwich** has `estfun()`, `bread()` and `vcovHC()`, and so `sandwich()` and `vcovCL()`, for
-#'   every fit that holds its rows.
+#'   every fit that holds its rows. The types of `vcovCL()` are HC0 and HC1; `cluster` gives HC2.
 #' * **lmtest**'s `coeftest()` and `coefci()`, and **car**'s `linearHypothesis()`, take every fit,
-#'   with its own degrees of freedom.
+#'   with any `errors` or `cluster`, and with its own degrees of freedom.
 #'
-#' emmeans takes an incomplete predictor at its maximum likelihood mean. A contrast's degrees of
-#' freedom are the harmonic mean of those of its coefficients.
+#' emmeans holds a predictor at its mean over the cases, with conditional means for its missing
+#' values. As for `svyglm()`, sampling weights do not enter that mean: use `at`. A contrast's
+#' degrees of freedom are the harmonic mean of those of its coefficients.
 #'
 #' `estfun()` has a row for each row of the data, incomplete or not, so give `vcovCL()` its
 #' `cluster` as a vector. With frequency weights it has a row for each case. The leverages of

@@ -20,8 +20,14 @@ coefci.closedform_fit <- function(x, parm = NULL, level = 0.95, vcov. = NULL, df
 }
 
 #' @exportS3Method car::linearHypothesis
-linearHypothesis.closedform_fit <- function(model, hypothesis.matrix, rhs = NULL, test = "F", ...) {
-  table <- inference_table(check_fit(model))
+linearHypothesis.closedform_fit <- function(model, hypothesis.matrix, rhs = NULL, test = "F",
+                                            errors = "adjusted", cluster = NULL,
+                                            white.adjust = FALSE, ...) {
+  if (!isFALSE(white.adjust)) {
+    bad_input("Give `errors = \"robust\"` or `vcov. = sandwich::vcovHC`, not `white.adjust`.")
+  }
+  fit <- with_errors(model, errors, cluster)
+  table <- inference_table(fit, "mean", errors)
   table <- table[!is.na(table$estimate), ]
   contrasts <- if (is.character(hypothesis.matrix)) {
     with_values <- rbind(car::makeHypothesis(table$term, hypothesis.matrix, rhs))
@@ -30,9 +36,21 @@ linearHypothesis.closedform_fit <- function(model, hypothesis.matrix, rhs = NULL
     rbind(hypothesis.matrix)
   }
   used <- if (ncol(contrasts) == nrow(table)) colSums(contrasts != 0) > 0 else TRUE
-  own <- list(test = test, error.df = pooled_df(table$df[used]))
+  own <- list(
+    test = test, error.df = pooled_df(table$df[used]), suppress.vcov.msg = is.null(list(...)$vcov.),
+    vcov. = vcov(fit, errors = errors, complete = FALSE)
+  )
   arguments <- c(list(quote(model), hypothesis.matrix, rhs), utils::modifyList(own, list(...)))
   do.call(utils::getS3method("linearHypothesis", "default", envir = asNamespace("car")), arguments)
+}
+
+#' @exportS3Method lmtest::lrtest
+lrtest.closedform_fit <- function(object, ...) {
+  require_inference(object$data)
+  if (is_sampled(object$data)) {
+    bad_input("`lrtest()` takes no account of sampling weights or a design. Use `anova()`.")
+  }
+  NextMethod()
 }
 # nolint end
 

@@ -77,6 +77,7 @@ check_test_size <- function(size, rows, data, unasked) {
 
 # The parameters of a sampled fit, each counted by its design effect (Lumley and Scott 2015).
 effective_parameters <- function(fit) {
+  require_inference(fit$data)
   if (!is_sampled(fit$data)) {
     return(fit$df)
   }

@@ -55,12 +55,10 @@ cat_comparison <- function(x, comparison, most) {
   cat_text(format_verdict(x, comparison))
   test <- x$homogeneity[comparison, ]
   if (isTRUE(test$df > 0)) {
+    statistic <- symbol(if (grepl("Scott", test$reference, fixed = TRUE)) "g2" else "x2")
     cat_text(
       "One ratio for all strata: ",
-      format_test(
-        paste(symbol(if (is.null(x[["sampling"]])) "x2" else "g2"), "="),
-        c(test, p_value = test$p.value)
-      )
+      format_test(paste(statistic, "="), c(test, p_value = test$p.value))
     )
   }
 }

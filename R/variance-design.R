@@ -34,6 +34,7 @@ element_spread <- function(influence, data, full) {
   between <- spread_covariance(list(root = found$totals * sqrt(-forms[2L, ])), full)
   # What the strata decide has a variance of 0, to within rounding.
   within <- found$covariance - between
+  found$totals <- NULL
   found$covariance <- if (full) `diag<-`(within, pmax(diag(within), 0)) else pmax(within, 0)
   found
 }
@@ -147,8 +148,10 @@ replicate_estimates <- function(fit, parameters) {
     found <- rust(wrap__gaussian_fit, data, fit$joint, fit$joint)
     estimates(found, found$unidentified) - centre
   }
-  attempt <- function(weights) {
-    tryCatch(refit(weights), closedform_error = function(error) NA * centre)
+  # Where a replicate has too few rows for a fit, that is the limit as the others' weights vanish.
+  attempt <- function(weights, trace = 0) {
+    again <- function(error) if (trace == 0) attempt(weights, 1e-7) else NA * centre
+    tryCatch(refit(weights + trace * mean(weights) * data$weights), closedform_error = again)
   }
   matrix(apply(data$sampling$design$weights, 2L, attempt), ncol = length(centre), byrow = TRUE)
 }

@@ -10,7 +10,7 @@
 #' | Whole numbers, or any within [I()] | Frequencies | Those of as many cases |
 #' | Fractional `weights` of cases | Sampling weights | As for `svydesign(~1, weights = )` |
 #' | A design | Its sampling weights | Design-based |
-#' | Fractional counts: a table, or a column such as `Freq` | Not known | None, without `I()` |
+#' | Fractional counts: a table, its cells, or a column `Freq` | Not known | None, without `I()` |
 #' | Fractional weights in a database | Sampling weights | None, until the rows are collected |
 #'
 #' Sampling weights that are whole numbers need a design. The print of a fit says how it was
@@ -21,6 +21,9 @@
 #' A design is the result of `survey::svydesign()` or `survey::svrepdesign()`, with any strata,
 #' stages, finite populations and calibration. For a domain, take `subset()` of the design. The
 #' survey package computes the variance, under its own options such as `survey.lonely.psu`.
+#'
+#' Designs in two phases, with joint probabilities (a `pps` other than `"brewer"`) or with negative
+#' weights are refused. An estimate that no two clusters tell of has an error of `NA`.
 #'
 #' Errors equal those of `svyglm()` and `svyloglin()` for the same model of complete data. Normal
 #' fits are made again with each set of replicate weights, and others take one linear step. The
@@ -37,6 +40,9 @@
 #' model. The print says which was used. A test whose degrees of freedom approach the design's
 #' rejects too seldom.
 #'
+#' The degrees of freedom of a domain count only the clusters that it has, whether or not the design
+#' is calibrated.
+#'
 #' A term of [mvn_lm()] has the Wald test of `regTermTest()` or, if it has too many coefficients for
 #' that to hold its level, Rao and Scott's. [AIC()] and [BIC()] count each parameter by its design
 #' effect (Lumley and Scott, 2015), and so does a search: see [decomposable_search()].
@@ -48,10 +54,11 @@
 #' default errors are robust already.
 #'
 #' Means and regression coefficients of normal data have Bell and McCaffrey's correction, known as
-#' HC2 or CR2, with a close approximation to their degrees of freedom. Other estimates have a like
-#' correction and degrees of freedom, from each case's or cluster's share of their squared
-#' influence. An error is `NA` if one case or cluster holds all that is known of some part of an
-#' estimate. For the uncorrected sandwich, see [closedform_packages].
+#' HC2 or CR2, with their degrees of freedom, which are approximate for single cases and for over
+#' 200 clusters. Other estimates have a like correction and degrees of freedom, from each case's or
+#' cluster's share of their squared influence. An error is `NA` if one case or cluster holds all
+#' that is known of some part of an estimate. For the uncorrected sandwich, see
+#' [closedform_packages].
 #' @references Bell, R. M. and McCaffrey, D. F. (2002). Bias reduction in standard errors for linear
 #'   regression with multi-stage samples. *Survey Methodology*, 28, 169--181.
 #'
@@ -102,7 +109,7 @@ empirical_covariance <- function(fit, parameters, full) {
   influence <- influence_of(fit, parameters)
   found <- if (data$sampling$kind == "design" || is.null(data$sampling[["robust"]])) {
     spread <- sampling_spread(influence, data, full, replicate_estimates(fit, parameters))
-    c(spread, list(df = sampling_df(fit, parameters)))
+    c(spread, list(df = sampling_df(fit, parameters) * !lacks_variation(spread, parameters, data)))
   } else {
     influence(cluster_request(data, "robust", data$sampling[["clusters"]], full = full))
   }
@@ -118,13 +125,28 @@ empirical_covariance <- function(fit, parameters, full) {
   list(covariance = covariance, df = replace(df, unknown, NA))
 }
 
+# Whether there is one cluster, or each decides its own part of a coefficient, so that no total of
+# its influence is more than rounding error.
+lacks_variation <- function(spread, parameters, data) {
+  if (independent_units(data, data$weights > 0) < 1) {
+    return(TRUE)
+  }
+  totals <- spread[["totals"]]
+  if (is.null(totals) || is.null(attr(parameters, "targets"))) {
+    return(FALSE)
+  }
+  own <- match(seq_len(ncol(totals)), attr(parameters, "rows") %||% seq_len(ncol(totals)))
+  sizes <- as.double(parameters[["estimate"]])[own]
+  (colSums(totals^2) < (1e-11 * sizes)^2) %in% TRUE
+}
+
 warn_of_lone_clusters <- function(parameters, is_lone, sampling) {
   is_lone <- is_lone[attr(parameters, "rows") %||% TRUE] & is.finite(parameters[["estimate"]])
   terms <- parameters[["term"]][which(is_lone)]
   if (length(terms)) {
-    unit <- if (is.null(sampling[["clusters"]])) "case" else "cluster"
+    unit <- if (is.null(c(sampling[["clusters"]], sampling[["design"]]))) "case" else "cluster"
     warn(
-      "not_identified", "The robust error of ", format_names(terms), " is NA, as a single ", unit,
+      "not_identified", "The standard error of ", format_names(terms), " is NA, as a single ", unit,
       " decides some part of it. Merge rare levels, or leave out terms that single out a ",
       unit, "."
     )

@@ -74,10 +74,11 @@ asked for.
 \section{Surveys and robust errors}{
 \tabular{lr}{
    What \tab Limit \cr
-   Estimates times clusters, or times rows in a design without clusters \tab 200,000,000 \cr
+   Estimates times clusters, or times rows in a calibrated design \tab 200,000,000 \cr
    Squared estimates times strata, in a design's \code{\link[=vcov]{vcov()}} \tab 200,000,000 \cr
    Parameters of the larger model, in a test \tab 6,000 \cr
    Values in \code{sandwich::estfun()} of frequencies \tab 200,000,000 \cr
+   Cases that frequencies stand for, in emmeans or marginaleffects \tab 20,000,000 \cr
    Values in the \code{\link[=model.frame]{model.frame()}} or \code{\link[=model.matrix]{model.matrix()}} of a table \tab 100,000,000 \cr
 }
 }

@@ -9,19 +9,21 @@ These packages read a fit as they read one of \code{\link[=lm]{lm()}} or \code{\
 \details{
 \itemize{
 \item \strong{emmeans} takes \code{\link[=mvn_lm]{mvn_lm()}}, fits with \code{covariates}, and log-linear models, with any \code{errors}
-or \code{cluster}. Several responses are the factor \code{rep.meas}. A table's means are log counts.
-\item \strong{marginaleffects} takes the same fits. It averages over the rows that observe every
-predictor, or over a table's cells.
+or \code{cluster = ~ school}. Several responses are the factor \code{rep.meas}. A table's means are log
+counts.
+\item \strong{marginaleffects} takes the same fits. It averages over the cases that observe every
+predictor, or over a table's cells. Give it \code{wts = TRUE} to average by sampling weights.
 \item \strong{modelsummary} takes every fit, with any \code{errors}. A regression's RMSE is its \code{sigma()}. Here
 and in marginaleffects, \code{vcov = ~ school} gives the fit's own errors for those clusters.
 \item \strong{sandwich} has \code{estfun()}, \code{bread()} and \code{vcovHC()}, and so \code{sandwich()} and \code{vcovCL()}, for
-every fit that holds its rows.
+every fit that holds its rows. The types of \code{vcovCL()} are HC0 and HC1; \code{cluster} gives HC2.
 \item \strong{lmtest}'s \code{coeftest()} and \code{coefci()}, and \strong{car}'s \code{linearHypothesis()}, take every fit,
-with its own degrees of freedom.
+with any \code{errors} or \code{cluster}, and with its own degrees of freedom.
 }
 
-emmeans takes an incomplete predictor at its maximum likelihood mean. A contrast's degrees of
-freedom are the harmonic mean of those of its coefficients.
+emmeans holds a predictor at its mean over the cases, with conditional means for its missing
+values. As for \code{svyglm()}, sampling weights do not enter that mean: use \code{at}. A contrast's
+degrees of freedom are the harmonic mean of those of its coefficients.
 
 \code{estfun()} has a row for each row of the data, incomplete or not, so give \code{vcovCL()} its
 \code{cluster} as a vector. With frequency weights it has a row for each case. The leverages of

@@ -14,7 +14,7 @@ clusters. All of these are made from influence values, which incomplete rows hav
    Whole numbers, or any within \code{\link[=I]{I()}} \tab Frequencies \tab Those of as many cases \cr
    Fractional \code{weights} of cases \tab Sampling weights \tab As for \code{svydesign(~1, weights = )} \cr
    A design \tab Its sampling weights \tab Design-based \cr
-   Fractional counts: a table, or a column such as \code{Freq} \tab Not known \tab None, without \code{I()} \cr
+   Fractional counts: a table, its cells, or a column \code{Freq} \tab Not known \tab None, without \code{I()} \cr
    Fractional weights in a database \tab Sampling weights \tab None, until the rows are collected \cr
 }
 
@@ -29,6 +29,9 @@ fitted counts, \code{logLik()} and \eqn{G^2} are on the scale of the sample.
 A design is the result of \code{survey::svydesign()} or \code{survey::svrepdesign()}, with any strata,
 stages, finite populations and calibration. For a domain, take \code{subset()} of the design. The
 survey package computes the variance, under its own options such as \code{survey.lonely.psu}.
+
+Designs in two phases, with joint probabilities (a \code{pps} other than \code{"brewer"}) or with negative
+weights are refused. An estimate that no two clusters tell of has an error of \code{NA}.
 
 Errors equal those of \code{svyglm()} and \code{svyloglin()} for the same model of complete data. Normal
 fits are made again with each set of replicate weights, and others take one linear step. The
@@ -47,6 +50,9 @@ are thin, or are filled by a few clusters. There, and with incomplete rows, the 
 model. The print says which was used. A test whose degrees of freedom approach the design's
 rejects too seldom.
 
+The degrees of freedom of a domain count only the clusters that it has, whether or not the design
+is calibrated.
+
 A term of \code{\link[=mvn_lm]{mvn_lm()}} has the Wald test of \code{regTermTest()} or, if it has too many coefficients for
 that to hold its level, Rao and Scott's. \code{\link[=AIC]{AIC()}} and \code{\link[=BIC]{BIC()}} count each parameter by its design
 effect (Lumley and Scott, 2015), and so does a search: see \code{\link[=decomposable_search]{decomposable_search()}}.
@@ -60,10 +66,11 @@ still rest on the model, unless they are missing completely at random. Under a d
 default errors are robust already.
 
 Means and regression coefficients of normal data have Bell and McCaffrey's correction, known as
-HC2 or CR2, with a close approximation to their degrees of freedom. Other estimates have a like
-correction and degrees of freedom, from each case's or cluster's share of their squared
-influence. An error is \code{NA} if one case or cluster holds all that is known of some part of an
-estimate. For the uncorrected sandwich, see \link{closedform_packages}.
+HC2 or CR2, with their degrees of freedom, which are approximate for single cases and for over
+200 clusters. Other estimates have a like correction and degrees of freedom, from each case's or
+cluster's share of their squared influence. An error is \code{NA} if one case or cluster holds all
+that is known of some part of an estimate. For the uncorrected sandwich, see
+\link{closedform_packages}.
 }
 
 \examples{

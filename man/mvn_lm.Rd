@@ -27,7 +27,8 @@ and others are \link[=closedform_surveys]{sampling weights} unless they are with
 \item{ridge}{The number of imaginary cases to add, with the observed variances and no
 correlation. A value such as 1\% of the rows is usually enough.}
 
-\item{subset}{The rows to use, as for \code{\link[=lm]{lm()}}. Of a survey design, they are a domain.}
+\item{subset}{The rows to use, as a condition or by number. They are chosen before a term such
+as \code{scale(x)} is computed. Of a survey design, they are a domain.}
 }
 \value{
 A fit, with the methods of \link{mvn_lm_methods}.

@@ -64,6 +64,7 @@ test_that("fractional counts have estimates, and no inference until they are dec
     expect_match(printed(summary(fit)), "need the number of cases")
     expect_bad_input(vcov(fit), "I(")
     expect_bad_input(confint(fit), "I(")
+    expect_bad_input(BIC(fit), "I(")
   }
   expect_bad_input(independence_test(table, "Admit", "Dept"), "I(")
   expect_true(all(is.na(tidy(simpson(table, "Admit", "Gender", "Dept"))$conf.low)))
@@ -92,4 +93,21 @@ test_that("a database gives the estimates under sampling weights, and refuses th
 
 test_that("imputation refuses sampling weights", {
   expect_bad_input(impute_missing(mvn_mle(air, weights = sqrt(1:153))), "sampling weights")
+})
+
+test_that("weights summed within cells are counts, even if a cell is absent", {
+  cells <- aggregate(pw ~ stype + awards + yr.rnd, survey_data("apistrat"), sum)
+  expect_bad_input(independence_test(cells, "stype", "awards", weights = pw), "number of cases")
+})
+
+test_that("large whole weights are frequencies, and every print says so", {
+  people <- changed(survey_data("nhanes", "nhanes"), w = round(WTMEC2YR), race = factor(race))
+  results <- list(
+    decomposable_mle(~ HI_CHOL + race, people, weights = w),
+    independence_test(people, "HI_CHOL", "race", weights = w),
+    simpson(people, "HI_CHOL", "RIAGENDR", "race", weights = w)
+  )
+  for (result in results) {
+    expect_match(printed(result), "`w`, as frequencies. If they are sampling weights, give a")
+  }
 })

@@ -182,3 +182,34 @@ test_that("what a design cannot give is refused, with the remedy", {
   on.exit(options(saved))
   expect_equal(vcov(fit), vcov(survey::svyglm(api00 ~ ell, lonely)))
 })
+
+test_that("what no two clusters tell of has no error", {
+  design <- school_designs()$clustered
+  for (own in list(design, survey::as.svrepdesign(design))) {
+    fit <- mvn_lm(api00 ~ ell, subset(own, dnum == 637))
+    expect_warning(found <- tidy(fit), "single cluster")
+    expect_identical(found$p.value, c(NA_real_, NA))
+  }
+  districts <- tapply(design$variables$dnum, design$variables$cname, function(x) length(unique(x)))
+  expect_warning(found <- tidy(mvn_lm(api00 ~ cname, design)), "single cluster")
+  expect_identical(is.na(found$std.error), districts[[1]] == 1 & as.vector(districts) == 1)
+})
+
+test_that("a replicate that is fitted exactly counts as it does in svyglm()", {
+  design <- school_designs()$clustered
+  set.seed(1)
+  design <- subset(survey::as.svrepdesign(design, "bootstrap", replicates = 50), stype == "H")
+  expect_equal(
+    standard_errors(mvn_lm(api00 ~ ell + meals, design)),
+    standard_errors(survey::svyglm(api00 ~ ell + meals, design)),
+    tolerance = 1e-3
+  )
+})
+
+test_that("designs that are not taken are named", {
+  schools <- survey_data("apistrat")
+  joint <- survey::svydesign(~1, fpc = ~ I(1 / pw), data = schools, pps = "overton")
+  expect_bad_input(mvn_lm(api00 ~ ell, joint), "brewer")
+  negative <- survey::calibrate(school_designs()$clustered, ~ api99 + ell, c(6194, 4.6e6, 6e4))
+  expect_bad_input(mvn_lm(api00 ~ ell, negative), "raking")
+})

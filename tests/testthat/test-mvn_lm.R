@@ -158,6 +158,8 @@ test_that("subset chooses rows as it does for lm()", {
     coef(mvn_lm(Ozone ~ Wind, air, subset = Solar.R > 100)),
     coef(lm(Ozone ~ Wind, air, subset = Solar.R > 100))
   )
+  with_array <- changed(mtcars, share = tapply(mpg, cyl, mean)[factor(cyl)])
+  expect_equal(coef(mvn_lm(model, with_array, subset = cyl > 4)), coef(fit))
   expect_bad_input(mvn_lm(model, mtcars, subset = cyl > 9), "`subset`")
   design <- school_designs()$clustered
   expect_equal(

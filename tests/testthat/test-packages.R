@@ -38,6 +38,7 @@ test_that("emmeans gives the means of lm(), glm() and a multivariate lm()", {
   model <- mpg ~ log(wt) + cyl * am
   same(mvn_lm(model, cars), lm(model, cars), ~cyl)
   same(mvn_lm(model, cars), lm(model, cars), ~am, weights = "proportional")
+  same(mvn_lm(model, cars, weights = carb), lm(model, cars[rep(1:32, cars$carb), ]), ~cyl)
   # No car has 8 cylinders and 4 gears.
   gears <- changed(cars, gear = factor(gear))
   same(suppressWarnings(mvn_lm(mpg ~ cyl * gear, gears)), lm(mpg ~ cyl * gear, gears), ~cyl)
@@ -77,6 +78,18 @@ test_that("coeftest() and linearHypothesis() have the fit's own reference distri
   expect_equal(
     p_value(table, "DeptC = DeptD"), p_value(poisson_fit, "DeptC = DeptD"), tolerance = 1e-6
   )
+  expect_equal(p_value(fit, "wt", cluster = ~carb), tidy(fit, cluster = carb)$p.value[2])
+  expect_equal(
+    p_value(fit, hypotheses, vcov. = sandwich::vcovHC),
+    p_value(reference, hypotheses, white.adjust = "hc3")
+  )
+  expect_bad_input(p_value(fit, "wt", white.adjust = "hc3"), "robust")
+  expect_equal(
+    p_of(lmtest::lrtest(update(fit, ~wt), fit)),
+    p_of(lmtest::lrtest(update(reference, ~wt), reference))
+  )
+  weighted <- mvn_lm(mpg ~ wt + cyl, cars, weights = drat)
+  expect_bad_input(lmtest::lrtest(update(weighted, ~wt), weighted), "anova()")
   normal <- mvn_mle(mtcars[c("wt", "drat")])
   expect_equal(p_value(normal, "wt = drat"), t.test(mtcars$wt - mtcars$drat)$p.value)
 })

@@ -19,6 +19,9 @@ test_that("robust errors of a complete regression are HC2 and CR2", {
   expect_equal(
     vcov(fit, cluster = Chick), bias_reduced(reference, ChickWeight$Chick), tolerance = 1e-7
   )
+  # As clubSandwich 0.5.8 gives it.
+  few <- tidy(mvn_lm(mpg ~ wt + hp, mtcars), cluster = cyl)
+  expect_equal(round(few$df[3], 2), 1.45)
   expect_match(printed(summary(fit, cluster = Chick)), "Robust errors, for 50 clusters")
   expect_match(printed(summary(fit, errors = "robust")), "Robust errors")
 })

@@ -38,3 +38,11 @@ test_that("incomplete rows, clusters and designs keep their errors", {
   reference <- sqrt(vcov(survey::svyglm(api00 ~ ell, design))[2, 2])
   expect_equal(slope_error(mvn_lm(api00 ~ ell, design)), reference, tolerance = 1e-4)
 })
+
+test_that("averages count frequencies, and sampling weights when asked", {
+  model <- mpg ~ wt * am
+  counted <- mvn_lm(model, cars, weights = carb)
+  expect_same_effects(marginaleffects::avg_slopes, counted, lm(model, cars[rep(1:32, cars$carb), ]))
+  found <- marginaleffects::avg_predictions(mvn_lm(model, cars, weights = drat), wts = TRUE)
+  expect_equal(found$estimate, weighted.mean(cars$mpg, cars$drat))
+})

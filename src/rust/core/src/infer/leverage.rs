@@ -12,6 +12,8 @@ use std::ops::Range;
 const CHUNK_ROWS: usize = 512;
 /// A leverage above this is 1: the fit passes through the data, and leaves no residual.
 const WHOLE: f64 = 1.0 - 1e-7;
+/// Degrees of freedom are exact up to this many clusters, and this many values kept for them.
+const MOST_EXACT: (usize, usize) = (200, 20_000_000);
 
 /// A regression whose intercept and slopes are the influence values in `columns`. Its rows are
 /// those that observe the response, and a missing predictor stands at its mean.
@@ -39,11 +41,15 @@ pub struct Shares {
     squares: Vector,
     /// The part that has a leverage of 1.
     lost: Vector,
+    /// For the exact sum, each cluster's shares, and as columns the whitened vectors whose inner
+    /// products are the entries off the diagonal.
+    clusters: Vec<(Vector, Matrix)>,
 }
 
 impl Shares {
     fn zero(size: usize) -> Self {
-        Self { total: Vector::zeros(size), squares: Vector::zeros(size), lost: Vector::zeros(size) }
+        let zeros = || Vector::zeros(size);
+        Self { total: zeros(), squares: zeros(), lost: zeros(), clusters: Vec::new() }
     }
 
     fn add(&mut self, coefficient: usize, count: f64, share: f64, leverage: f64) {
@@ -55,16 +61,28 @@ impl Shares {
         }
     }
 
-    fn and(self, other: Self) -> Self {
+    fn and(mut self, other: Self) -> Self {
         let (total, squares) = (self.total + other.total, self.squares + other.squares);
-        Self { total, squares, lost: self.lost + other.lost }
+        self.clusters.extend(other.clusters);
+        Self { total, squares, lost: self.lost + other.lost, clusters: self.clusters }
+    }
+
+    fn sum_of_squares(&self, k: usize) -> f64 {
+        if self.clusters.is_empty() {
+            return self.squares[k];
+        }
+        let columns: Vec<_> = self.clusters.iter().map(|(_, own)| own.column(k)).collect();
+        let vectors = Matrix::from_columns(&columns);
+        let mut entries = vectors.transpose() * vectors;
+        entries.set_partial_diagonal(self.clusters.iter().map(|(shares, _)| shares[k]));
+        entries.norm_squared()
     }
 
     /// 0 where no residual tells of some part of a variance.
     pub fn df(&self) -> impl Iterator<Item = f64> + '_ {
         (0..self.total.len()).map(|k| match self.lost[k] > 1e-6 * self.total[k] {
             true => 0.0,
-            false => self.total[k].powi(2) / self.squares[k],
+            false => (self.total[k].powi(2) / self.sum_of_squares(k)).clamp(1.0, f64::MAX),
         })
     }
 }
@@ -140,6 +158,7 @@ impl<'a> Hat<'a> {
         let rows = self.regression.among(&self.weights.rows_by(Some(clusters)));
         let groups: Vec<&[usize]> =
             rows.chunk_by(|&a, &b| clusters.level(a) == clusters.level(b)).collect();
+        let exact = groups.len() <= MOST_EXACT.0 && groups.len() * size * size <= MOST_EXACT.1;
         let work = 10.0 * (rows.len() * size * size) as f64;
         let parts =
             runtime.map(groups.chunks(groups.len().div_ceil(16).max(1)), work, |groups| {
@@ -149,7 +168,7 @@ impl<'a> Hat<'a> {
                     let cluster = clusters.level(rows[0]).expect("the rows have clusters");
                     let total =
                         &self.to_whitened * totals.column(cluster).rows_range(columns.clone());
-                    changes.push((cluster, self.change(rows, &total, &mut shares)));
+                    changes.push((cluster, self.change(rows, &total, &mut shares, exact)));
                 }
                 Ok((changes, shares))
             })?;
@@ -164,11 +183,13 @@ impl<'a> Hat<'a> {
     }
 
     /// (I − H)^(−1/2) − I times a cluster's whitened `total`, where H is its share of the moments.
-    fn change(&self, rows: &[usize], total: &Vector, shares: &mut Shares) -> Vector {
+    fn change(&self, rows: &[usize], total: &Vector, shares: &mut Shares, exact: bool) -> Vector {
         let whitened = self.whitened(rows);
         let (leverages, axes) = principal_axes(&whitened);
         let loadings = &self.to_data * &axes;
         let reaches = &whitened * self.to_data.transpose();
+        // Sampling weights scale a share, and its vector with it.
+        let (mut own_shares, mut scales) = (total * 0.0, total * 0.0);
         for (k, (loading, reach)) in loadings.row_iter().zip(reaches.column_iter()).enumerate() {
             let weighted =
                 rows.iter().zip(&reach).map(|(&row, x)| self.weights.each_case(row) * x * x);
@@ -180,6 +201,12 @@ impl<'a> Hat<'a> {
             }
             shares.add(k, 1.0, share * (1.0 - lost / all), leverage / all);
             shares.add(k, 1.0, share * lost / all, 1.0);
+            (own_shares[k], scales[k]) = (share, (share / all).sqrt());
+        }
+        if exact {
+            let inflated =
+                loadings.map_with_location(|k, j, x| x * scales[k] * inflation(leverages[j]));
+            shares.clusters.push((own_shares, &axes * inflated.transpose()));
         }
         let growth =
             leverages.map(|own| if own > 1e-12 { (inflation(own) - 1.0) / own } else { 0.5 });

@@ -43,21 +43,32 @@ fn sums_are_those_of_the_whole_matrix() {
     });
 }
 
-/// Bell and McCaffrey's estimator, from each cluster's block of the hat matrix.
-fn bias_reduced(x: &Matrix, y: &Vector, codes: &[i32]) -> Matrix {
-    let bread = inverse(x.transpose() * x);
-    let residuals = y - x * &bread * x.transpose() * y;
-    let mut meat = Matrix::zeros(x.ncols(), x.ncols());
-    for cluster in 1..=*codes.iter().max().unwrap() {
+/// For each cluster, the matrix that takes the responses to its term of Bell and McCaffrey's
+/// estimator, from its block of the hat matrix.
+fn adjusted_terms(x: &Matrix, codes: &[i32]) -> Vec<Matrix> {
+    let solver = inverse(x.transpose() * x) * x.transpose();
+    let residuals = Matrix::identity(x.nrows(), x.nrows()) - x * &solver;
+    let of_cluster = |cluster: i32| {
         let rows: Vec<usize> = (0..codes.len()).filter(|&i| codes[i] == cluster).collect();
-        let own = x.select_rows(&rows);
-        let left = Matrix::identity(rows.len(), rows.len()) - &own * &bread * own.transpose();
-        let mut eigen = left.symmetric_eigen();
+        let mut eigen = residuals.select_rows(&rows).select_columns(&rows).symmetric_eigen();
         eigen.eigenvalues.apply(|value| *value = value.sqrt().recip());
-        let total = own.transpose() * eigen.recompose() * residuals.select_rows(&rows);
-        meat += &total * total.transpose();
-    }
-    &bread * meat * &bread
+        solver.select_columns(&rows) * eigen.recompose() * residuals.select_rows(&rows)
+    };
+    (1..=*codes.iter().max().unwrap()).map(of_cluster).collect()
+}
+
+fn bias_reduced(x: &Matrix, y: &Vector, codes: &[i32]) -> Matrix {
+    adjusted_terms(x, codes).iter().map(|own| own * y * (own * y).transpose()).sum()
+}
+
+/// Each variance is a quadratic form in the responses.
+fn satterthwaite(x: &Matrix, codes: &[i32]) -> Vec<f64> {
+    let terms = adjusted_terms(x, codes);
+    let of_coefficient = |k: usize| {
+        let form: Matrix = terms.iter().map(|own| own.row(k).transpose() * own.row(k)).sum();
+        form.trace().powi(2) / form.norm_squared()
+    };
+    (0..x.ncols()).map(of_coefficient).collect()
 }
 
 #[test]
@@ -84,7 +95,7 @@ fn a_regression_has_bell_and_mccaffreys_variance() {
         let clusters = Factor { codes: Codes::Wide(&codes), levels: 7 };
         let found = Sandwich::of_clusters(sums, &own, clusters, true).unwrap();
         assert_near(found.matrix.as_slice(), bias_reduced(&x, &y, &codes).as_slice(), 1e-7);
-        assert!(found.df.iter().all(|&df| df > 1.0 && df < 6.0));
+        assert_near(&found.df, &satterthwaite(&x, &codes), 1e-7);
     });
 }
 
