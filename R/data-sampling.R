@@ -39,9 +39,12 @@ undeclared_expression <- function(expr) {
 
 # Gives `data` the sampling of their `source`.
 with_sampling <- function(data, source) {
-  data$sampling <- source[["sampling"]]
+  if (is.null(source[["sampling"]])) {
+    return(data)
+  }
+  data$sampling <- source$sampling
   if (!is_sampled(data)) {
-    return(`[[<-`(data, "omitted", data[["sampling"]][["omitted"]] %||% data[["omitted"]]))
+    return(`[[<-`(data, "omitted", data$sampling[["omitted"]] %||% data[["omitted"]]))
   }
   if (data$sampling$kind == "weights" && is_tabulated(data, source)) {
     data$sampling$kind <- "undeclared"

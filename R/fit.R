@@ -183,6 +183,7 @@ cat_cases <- function(fit) {
   omitted <- fit$data[["omitted"]] %||% 0
   incomplete <- fit[["incomplete"]] %||% 0
   cat_text(
+    if (identical(fit$data[["sampling"]]$kind, "undeclared")) "The weight of ",
     count_of(fit$nobs, "case"),
     if (incomplete > 0) paste0(", ", format_count(incomplete), " of them incomplete"),
     if (omitted > 0) paste0("; ", count_of(omitted, "incomplete case"), " dropped")

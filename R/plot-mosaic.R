@@ -20,6 +20,7 @@ draw_mosaic <- function(fit, vars, main, ...) {
   levels <- fit$levels[vars]
   caption <- c(
     "Areas are observed counts, and shades Pearson residuals.",
+    if (is_sampled(fit$data)) "Counts are weighted, and the shades are no test.",
     format_shown(length(vars), length(sizes), "variable"),
     if (cases_beyond(fit$nobs, sum(cells$observed)) > 0) {
       paste0(format_cases(sum(cells$observed), fit$nobs - sum(cells$observed)), ".")
