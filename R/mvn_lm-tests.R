@@ -116,7 +116,12 @@ tested_covariance <- function(fit, adjusted) {
   if (adjusted && is_empirical(fit$data)) {
     own <- covariance(fit, estimated_parameters(fit), adjusted = FALSE, full = TRUE)
     found$assumed <- own$covariance
-    found$units <- if (is.null(fit$data$sampling[["robust"]])) independent_units(fit$data)
+    if (is.null(fit$data$sampling[["robust"]])) {
+      found$units <- independent_units(fit$data)
+      # A design's variance has no correction for leverage. This is the average one.
+      cases <- effective_cases(`[[<-`(fit$data, "weights", response_weights(fit)))
+      found$leverage <- min(nrow(found$assumed) / cases, 0.5)
+    }
   }
   found
 }
@@ -141,21 +146,22 @@ wald_test <- function(positions, found) {
   df <- pooled_df(found[["df"]][positions] %||% Inf)
   assumed <- if (!is.null(found[["assumed"]])) of_contrasts(found$assumed)
   values <- crossprod(contrasts, found$estimates[positions])
-  joint_test(values, of_contrasts(found$covariance), df, assumed, found[["units"]] %||% df)
+  joint_test(values, of_contrasts(found$covariance), df, assumed, found)
 }
 
 # The same three numbers for the hypothesis that `values` are 0. A `covariance` that was estimated
-# from few independent `units` has no inverse that can be trusted, so Rao and Scott's test takes
+# from a `sample` of few units has no inverse that can be trusted, so Rao and Scott's test takes
 # that of the one that the model `assumed`.
-joint_test <- function(values, covariance, df, assumed, units) {
+joint_test <- function(values, covariance, df, assumed, sample) {
   size <- length(values)
-  if (is.null(assumed) || 10 * (size - 1)^2 <= units) {
+  if (is.null(assumed) || 10 * (size - 1)^2 <= (sample[["units"]] %||% df)) {
     return(c(size, df, sum(values * solve(covariance, values))))
   }
   effects <- solve(assumed, covariance)
   total <- sum(diag(effects))
   ndf <- total^2 / sum(effects * t(effects))
-  p_value <- pf(sum(values * solve(assumed, values)) / total, ndf, ndf * df, lower.tail = FALSE)
+  ratio <- sum(values * solve(assumed, values)) / total * (1 - sample[["leverage"]] %||% 0)
+  p_value <- pf(ratio, ndf, ndf * df, lower.tail = FALSE)
   c(size, df, size * qf(p_value, size, df, lower.tail = FALSE))
 }
 
