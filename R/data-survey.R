@@ -65,8 +65,7 @@ offered_variables <- function(source, named = NULL) {
 
 # Those among which a model in any notation is read.
 model_variables <- function(source, model) {
-  hides <- !is.null(source[["reserved"]]) && inherits(model, "formula")
-  if (hides) offered_variables(source, all.vars(model)) else source$variables
+  if (inherits(model, "formula")) offered_variables(source, all.vars(model)) else source$variables
 }
 
 # The `df`, and either replicate `weights` or the `unit` of each row. Influence values are summed

@@ -149,9 +149,12 @@ replicate_estimates <- function(fit, parameters) {
     estimates(found, found$unidentified) - centre
   }
   # Where a replicate has too few rows for a fit, that is the limit as the others' weights vanish.
-  attempt <- function(weights, trace = 0) {
-    again <- function(error) if (trace == 0) attempt(weights, 1e-7) else NA * centre
-    tryCatch(refit(weights + trace * mean(weights) * data$weights), closedform_error = again)
+  limit <- function(weights) {
+    traced <- weights + 1e-7 * mean(weights) * data$weights
+    tryCatch(refit(traced), closedform_error = function(error) NA * centre)
+  }
+  attempt <- function(weights) {
+    tryCatch(refit(weights), closedform_error = function(error) limit(weights))
   }
   matrix(apply(data$sampling$design$weights, 2L, attempt), ncol = length(centre), byrow = TRUE)
 }

@@ -23,7 +23,8 @@
 #' survey package computes the variance, under its own options such as `survey.lonely.psu`.
 #'
 #' Designs in two phases, with joint probabilities (a `pps` other than `"brewer"`) or with negative
-#' weights are refused. An estimate that no two clusters tell of has an error of `NA`.
+#' weights are refused. A domain of one cluster has errors of `NA`. Without replicate weights, so
+#' has a coefficient of normal data that single clusters decide.
 #'
 #' Errors equal those of `svyglm()` and `svyloglin()` for the same model of complete data. Normal
 #' fits are made again with each set of replicate weights, and others take one linear step. The
@@ -39,6 +40,9 @@
 #' (Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller
 #' model. The print says which was used. A test whose degrees of freedom approach the design's
 #' rejects too seldom.
+#'
+#' On more than one degree of freedom, the p-value is not that of `anova()` of `svyloglin()` fits in
+#' survey 4.1 or 4.5, which sum the squared design effects in another way.
 #'
 #' The degrees of freedom of a domain count only the clusters that it has, whether or not the design
 #' is calibrated.
@@ -144,7 +148,7 @@ warn_of_lone_clusters <- function(parameters, is_lone, sampling) {
   is_lone <- is_lone[attr(parameters, "rows") %||% TRUE] & is.finite(parameters[["estimate"]])
   terms <- parameters[["term"]][which(is_lone)]
   if (length(terms)) {
-    unit <- if (is.null(c(sampling[["clusters"]], sampling[["design"]]))) "case" else "cluster"
+    unit <- if (is.null(sampling[["clusters"]] %||% sampling[["design"]])) "case" else "cluster"
     warn(
       "not_identified", "The standard error of ", format_names(terms), " is NA, as a single ", unit,
       " decides some part of it. Merge rare levels, or leave out terms that single out a ",

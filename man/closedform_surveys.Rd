@@ -31,7 +31,8 @@ stages, finite populations and calibration. For a domain, take \code{subset()} o
 survey package computes the variance, under its own options such as \code{survey.lonely.psu}.
 
 Designs in two phases, with joint probabilities (a \code{pps} other than \code{"brewer"}) or with negative
-weights are refused. An estimate that no two clusters tell of has an error of \code{NA}.
+weights are refused. A domain of one cluster has errors of \code{NA}. Without replicate weights, so
+has a coefficient of normal data that single clusters decide.
 
 Errors equal those of \code{svyglm()} and \code{svyloglin()} for the same model of complete data. Normal
 fits are made again with each set of replicate weights, and others take one linear step. The
@@ -49,6 +50,9 @@ are thin, or are filled by a few clusters. There, and with incomplete rows, the 
 (Pearson's \eqn{X^2}) is corrected instead, with its design effects taken under the smaller
 model. The print says which was used. A test whose degrees of freedom approach the design's
 rejects too seldom.
+
+On more than one degree of freedom, the p-value is not that of \code{anova()} of \code{svyloglin()} fits in
+survey 4.1 or 4.5, which sum the squared design effects in another way.
 
 The degrees of freedom of a domain count only the clusters that it has, whether or not the design
 is calibrated.
