@@ -16,14 +16,8 @@ runtime_settings <- function() {
   if (!is_number(threads) || threads < 1) {
     bad_input("The option `closedform.threads` must be a number, 1 or more.")
   }
-  c(min(threads, 256), isTRUE(getOption("closedform.progress", interactive())))
+  c(min(threads, 256), isTRUE(getOption("closedform.progress", interactive())), mem.maxVSize())
 }
 
 # Rust derives all its streams from this one draw, so random results follow `set.seed()`.
 draw_seed <- function() sample.int(2^50, 1L)
-
-# Rust consumed the interrupt in order to stop its threads. This does what R would have done.
-resignal_interrupt <- function() {
-  signalCondition(structure(list(), class = c("interrupt", "condition")))
-  invokeRestart("abort")
-}

@@ -7,7 +7,7 @@ raise_failure <- function(failure, variables) {
   no_mle <- function(...) refuse("no_mle", "The estimate does not exist: ", ...)
   blame <- function(kind, ...) refuse(kind, format_names(blamed), ": ", ...)
   switch(failure$cause,
-    Interrupted = resignal_interrupt(),
+    Interrupted = call_routine(wrap__resume_jump),
     ChordlessCycle = refuse(
       "not_decomposable", "The model is not decomposable: its graph has the chordless cycle ",
       format_cycle(blamed), ". Add a chord, or fit the model with `hierarchical_mle()`."

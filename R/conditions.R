@@ -23,6 +23,8 @@ bad_input <- function(..., variables = NULL) {
   abort("bad_input", ..., variables = variables)
 }
 
+bad_column <- function(name, ...) bad_input(format_names(name), " ", ..., variables = name)
+
 new_condition <- function(severity, kind, message, variables) {
   class <- c(paste0("closedform_", c(kind, severity)), severity, "condition")
   `class<-`(list(message = message, call = NULL, variables = variables), class)

@@ -24,23 +24,25 @@ categorical_data.default <- function(source, variables, named = variables, na.ac
 }
 
 categorical_cases <- function(source, variables, named) {
-  if (is.null(source$counted)) {
-    check_unused_counts(source, named)
-  }
   columns <- source_columns(source, variables)
-  data <- encode_categories(columns, counted = !is.null(source$weights))
+  check_category_columns(source, variables, named)
+  data <- observed_categories(columns, counted = !is.null(source$weights))
   data$weights <- source$weights
-  unnamed <- variables[!variables %in% named]
-  if (length(unnamed)) {
-    check_unnamed_categories(data, columns, unnamed, source$rows)
-  }
-  empty <- variables[lengths(data$levels) == 0L]
+  check_categories(data, source, named)
+  data
+}
+
+observed_categories <- function(columns, counted) {
+  data <- encode_categories(columns, counted)
+  empty <- data$variables[lengths(data$levels) == 0L]
   if (length(empty)) {
     bad_input(
       format_names(empty), ": no value is observed. Leave out what is empty.",
       variables = empty
     )
   }
+  ordered <- vapply(columns, inherits, NA, "ordered", USE.NAMES = FALSE)
+  data$ordered <- if (any(ordered)) data$variables[ordered]
   data
 }
 

@@ -7,7 +7,8 @@ same_data <- function(first, second) {
   if (identical(first$data, second$data)) {
     return(TRUE)
   }
-  if (any(holds_statistics(first$data), holds_statistics(second$data))) {
+  is_queried <- function(fit) holds_statistics(fit$data) && !holds_covariances(fit$data)
+  if (is_queried(first) || is_queried(second)) {
     return(same_statistics(first, second))
   }
   if (inherits(first, "closedform_categorical")) {

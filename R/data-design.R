@@ -35,7 +35,7 @@ check_applied_text <- function(column, name, functions) {
   if (!any(functions %in% conversions) && is_misread(column)) {
     refuse_numbers_as_text(column, name)
   }
-  check_labels(without(as.character(unique(column)), NA), name)
+  check_labels(without(as.character(unique(column)), NA), name, is.factor(column))
 }
 
 # Text or a factor, without blanks and surrounding spaces.
@@ -167,6 +167,7 @@ covariate_data.default <- function(source, responses, named, covariates) {
   data <- numeric_data(source, responses, named)
   frame <- design_frame(source, formula_columns(covariates), applied_functions(covariates))
   built <- build_design(covariates, frame, data$weights)
+  check_plain_terms(source, built$design$terms)
   incomplete <- incomplete_rows(built$columns)
   if (length(incomplete)) {
     # A row that has no response loses nothing by being left out.

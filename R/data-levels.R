@@ -38,13 +38,17 @@ column_levels <- function(column, name, first, cases, strict) {
   strict <- strict && !inherits(column, "AsIs")
   values <- distinct_values(column, first)
   if (is.factor(column)) {
-    labels <- text_labels(levels(column), name, strict, inherits(column, "AsIs"), used = values)
+    labels <- text_labels(levels(column), name, strict, inherits(column, "AsIs"), values)
     levels <- unique(labels[!is.na(labels)])
     return(list(levels = levels, codes = match(labels, levels)[values]))
   }
   value_labels <- if (inherits(column, "haven_labelled")) attr(column, "labels")
   if (strict && is.numeric(values)) {
-    check_codes(unique(values[!is.na(values) & !values %in% value_labels]), name, cases)
+    check_codes(new_profile(profile_values(values[!values %in% value_labels])), name, cases)
+    marks <- value_labels[is_among(names(value_labels), "missing( value)?")]
+    if (length(marks)) {
+      check_value_labels(values[values %in% marks], marks, name)
+    }
   }
   if (is.character(values)) {
     values <- text_labels(values, name, strict, inherits(column, "AsIs"))
@@ -110,27 +114,22 @@ format_values <- function(values) {
   labels
 }
 
-text_labels <- function(labels, name, strict, literal, used = TRUE) {
+# `used` are the codes that occur, if the labels are a factor's.
+text_labels <- function(labels, name, strict, literal, used = NULL) {
   if (literal || !any_suspect_labels(labels)) {
     return(labels)
   }
   if (strict) {
-    check_labels(labels[used], name)
+    check_labels(labels[used %||% TRUE], name, declared = !is.null(used))
   }
   bare_labels(labels)
 }
 
 # Whole numbers are codes if they are few, or if they run 1, 2, 3, ... with many cases each.
-check_codes <- function(values, name, cases) {
-  count <- length(values)
-  if (!count) {
-    return()
-  }
-  whole <- all(is.finite(values) & values == round(values))
-  numbered <- whole & min(values) %in% 0:1 & max(values) <= 1.25 * count
-  if (numbered && count >= max(11, 0.9 * cases)) {
-    refuse_identifier(name)
-  }
+check_codes <- function(found, name, cases) {
+  count <- found$values
+  whole <- found$whole
+  numbered <- found$least %in% 0:1 && found$greatest <= 1.25 * count
   if (!whole || count > max(10, min(cases / 2, if (!numbered) 20))) {
     bad_column(
       name, "looks like a measurement: it has ", count_of(count, "distinct value"),

@@ -10,14 +10,16 @@ mixed_data.default <- function(source, variables, named, na.action) {
   levels <- `names<-`(vector("list", length(variables)), variables)
   if (any(discrete)) {
     # A column such as `n` is a measurement here, and is not to be asked about.
-    categories <- categorical_data(c(source, counted = TRUE), variables[discrete], named)
+    categories <- categorical_cases(`[[<-`(source, "counted", TRUE), variables[discrete], named)
     columns[discrete] <- categories$columns
     levels[discrete] <- categories$levels
   }
   if (!all(discrete)) {
     columns[!discrete] <- numeric_data(source, variables[!discrete], named)$columns
+    warn_of_coded_categories(source, variables[!discrete])
   }
   data <- list(variables = variables, levels = levels, columns = columns, weights = source$weights)
+  data$ordered <- if (any(discrete)) categories[["ordered"]]
   if (!is.null(na.action)) {
     data <- apply_na_action(data, mixed_frame(data), na.action)
   }
@@ -39,7 +41,7 @@ mixed_frame <- function(data) {
 are_categories <- function(columns) {
   is_category <- function(column, name) {
     if (inherits(column, "haven_labelled") && !is.character(column)) {
-      return(all(numeric_values(column, name) %in% c(NA, unname(attr(column, "labels")))))
+      return(all(blank_user_missing(column, column) %in% c(NA, unname(attr(column, "labels")))))
     }
     if (!inherits(column, c("AsIs", "haven_labelled")) && is_misread(column)) {
       refuse_numbers_as_text(column, name)

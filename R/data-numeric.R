@@ -11,9 +11,6 @@ numeric_data.default <- function(source, variables, named = character(), na.acti
   check_selection(source, variables)
   whole_matrix <- !is.null(source$matrix) && identical(variables, source$variables)
   if (whole_matrix && is.null(na.action)) {
-    start <- source
-    start$matrix <- utils::head(source$matrix, 1000L)
-    columns <- source_columns(start, variables)
     data <- list(variables = variables, columns = source$matrix)
   } else {
     columns <- source_columns(source, variables)
@@ -21,11 +18,8 @@ numeric_data.default <- function(source, variables, named = character(), na.acti
     data <- list(variables = variables, columns = columns)
     data$columns[!plain] <- Map(numeric_values, columns[!plain], variables[!plain])
     data$weights <- source$weights
-    columns <- data$columns
   }
-  if (!all(variables %in% named)) {
-    check_numeric_identifiers(columns[!variables %in% named])
-  }
+  check_measurements(source, variables, named)
   if (!is.null(na.action)) {
     data <- apply_na_action(data, data$columns, na.action)
   }
@@ -38,18 +32,26 @@ numeric_values <- function(column, name) {
     return(if (inherits(column, "AsIs")) I(numbers) else numbers)
   }
   if (inherits(column, "haven_labelled") && !is.character(column)) {
-    return(blank_user_missing(column, column))
+    numbers <- blank_user_missing(column, column)
+    if (!inherits(column, "AsIs")) {
+      check_value_labels(as.vector(unclass(numbers)), attr(column, "labels"), name)
+    }
+    return(numbers)
   }
   if (is.numeric(column)) {
     return(column)
   }
+  if (is.logical(column) || is_duration(column)) {
+    return(as.double(unclass(column)))
+  }
   if (is_all_blank(column)) {
     return(rep(NA_real_, length(column)))
   }
-  if (looks_numeric(column)) {
+  # A factor of a few whole numbers was made so on purpose.
+  is_coded <- is.factor(column) && nlevels(column) <= 10L && all(grepl("^[0-9]+$", levels(column)))
+  if (!is_coded && looks_numeric(column)) {
     refuse_numbers_as_text(column, name)
   }
-  check_whole_lines(as.character(utils::head(column, 100L)), name)
   bad_column(
     name, "is not numeric, but of class `", setdiff(c(class(column), typeof(column)), "AsIs")[1L],
     "`, with values such as ", quote_values(format(column[!is_blank(column)][1L])), ". Leave it ",
@@ -57,6 +59,8 @@ numeric_values <- function(column, name) {
     "or with `family = \"categorical\"` or `\"mixed\"` in `decomposable_mle()`."
   )
 }
+
+is_duration <- function(x) inherits(x, "difftime")
 
 plain_numbers <- function(column, name) as.vector(unclass(numeric_values(column, name)))
 
@@ -93,19 +97,20 @@ pattern_data <- function(source) UseMethod("pattern_data")
 
 #' @export
 pattern_data.default <- function(source) {
-  source$variables <- offered_variables(source)
-  check_selection(source, source$variables)
+  variables <- offered_variables(source)
+  check_selection(source, variables)
   if (!is.null(source$table)) {
-    cases <- as_cases(categorical_data(source, source$variables))
+    cases <- as_cases(categorical_data(source, variables))
     cases$columns <- code_columns(cases)
     return(cases[c("variables", "columns", "weights")])
   }
-  columns <- source_columns(source, source$variables)
+  columns <- source_columns(source, variables)
   numeric <- vapply(columns, function(x) is.numeric(x) || inherits(x, "integer64"), NA)
   columns[numeric] <- Map(numeric_values, columns[numeric], names(columns)[numeric])
   coded <- encode_categories(columns[!numeric], strict = FALSE)
-  literal <- vapply(columns[!numeric], inherits, NA, "AsIs")
-  Map(check_missing_marks, coded$levels[!literal], coded$variables[!literal])
+  for (name in without(coded$variables, literal_columns(source))) {
+    check_missing_marks(coded$levels[[name]], name, is.factor(columns[[name]]))
+  }
   columns[!numeric] <- code_columns(coded)
-  list(variables = source$variables, columns = columns, weights = source$weights)
+  list(variables = variables, columns = columns, weights = source$weights)
 }

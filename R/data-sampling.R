@@ -30,7 +30,7 @@ new_sampling <- function(are_frequencies, expr, column, counts, sampled_kind) {
   list(kind = kind, label = label)
 }
 
-names_counts <- function(name) any(name %in% c("Freq", count_names))
+names_counts <- function(name) any(name %in% "Freq") || length(name) > 0L && is_among(name, count_words)
 
 # The expression within any `I()`, which declares frequencies.
 undeclared_expression <- function(expr) {
@@ -43,10 +43,12 @@ with_sampling <- function(data, source) {
     return(data)
   }
   data$sampling <- source$sampling
+  data$aggregated <- data[["aggregated"]] %||% source[["aggregated"]]
   if (!is_sampled(data)) {
     return(`[[<-`(data, "omitted", data$sampling[["omitted"]] %||% data[["omitted"]]))
   }
-  if (data$sampling$kind == "weights" && is_tabulated(data, source)) {
+  is_categorical <- length(data[["levels"]]) > 0L && all(lengths(data$levels) > 0L)
+  if (data$sampling$kind == "weights" && is_categorical && are_cells(source, data$variables)) {
     data$sampling$kind <- "undeclared"
     return(data)
   }
@@ -56,22 +58,12 @@ with_sampling <- function(data, source) {
   with_scaled_weights(data)
 }
 
-is_tabulated <- function(data, source) {
-  is_categorical <- all(lengths(data[["levels"]]) > 0L) && length(data[["levels"]]) > 1L
-  is_categorical && (are_cells(code_columns(data)) || are_cells(source$columns[source$variables]))
-}
-
-# Rows that all differ, and fill most of the table of their `columns`, are its cells and no sample.
-are_cells <- function(columns) {
-  rows <- NROW(columns[[1L]])
-  sizes <- NULL
-  for (column in columns) {
-    sizes <- c(sizes, if (is.atomic(column)) length(unique(column)) else Inf)
-    if (prod(sizes) >= 2 * rows) {
-      return(FALSE)
-    }
-  }
-  sum(sizes > 1) > 1L && prod(sizes) >= rows && !anyDuplicated(group_numbers(columns))
+# Rows that all differ, and fill most of the table of the categorical `variables` or of all the
+# columns, are its cells and no sample.
+are_cells <- function(source, variables) {
+  all <- intersect(source$variables, c(text_columns(source), number_columns(source), variables))
+  length(variables) > 1L &&
+    (is_tabulated(source, variables) || length(all) %in% 3:30 && is_tabulated(source, all))
 }
 
 # How many variables each row observes, not counting covariates.
@@ -156,6 +148,8 @@ describe_sampling <- function(sampling) {
     frequencies = if (!is.null(by)) {
       doubt <- if (!is.null(sampling[["large"]])) ". If they are sampling weights, give a design."
       paste0(by, ", as frequencies", doubt)
+    } else if (!is.null(sampling[["centred"]])) {
+      paste0("From a covariance matrix", if (sampling$centred) ", with the means taken as 0")
     },
     design = describe_design(sampling$design),
     undeclared = if (is.null(by)) "Fractional counts" else paste0(by, ", as fractional counts"),

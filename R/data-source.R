@@ -81,8 +81,17 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
   if (!is.list(data) || is.object(data) && !is.data.frame(data)) {
     bad_input("`data` must be a data frame, a matrix or a table, not ", describe_class(data), ".")
   }
-  source <- open_columns(.subset(data, seq_along(data)), weights, env, counts)
-  check_non_case_rows(source)
+  if (is_covariance_list(data)) {
+    return(open_covariance(data, family, weights, counts))
+  }
+  source <- open_columns(.subset(data, seq_along(data)), family, weights, env, counts)
+  source$labelled <- is.character(.row_names_info(data, 0L))
+  source$literal <- inherits(data, "AsIs")
+  # At a decimal comma, `read.csv()` takes the start of such a line for the row's name.
+  if (length(source$columns) == 1L && !source$literal) {
+    lines <- if (source$labelled) row.names(data) else Find(is_text, source$columns)
+    check_whole_lines(as.character(utils::head(lines, 100L)), names(source$columns))
+  }
   source$in_place <- inherits(data, "data.table")
   source$weights <- detach_column(source$weights, source)
   source
@@ -137,10 +146,10 @@ open_table <- function(table, family, weights) {
   literal <- inherits(table, "AsIs")
   is_declared <- literal || is.integer(table)
   table <- check_weights(table, "The table's counts")
-  if (!literal) {
-    check_totals(table, levels)
-  }
   source <- list(variables = names(levels), levels = levels, literal = literal, table = table)
+  if (!literal && max(extents) > 2L && length(table)) {
+    check_total_levels(source)
+  }
   if (is_declared || are_whole(table)) {
     source
   } else {
@@ -151,40 +160,62 @@ open_table <- function(table, family, weights) {
 # A numeric matrix is read where it lies, unless a column of it holds the weights.
 open_matrix <- function(matrix, family, weights, env, counts) {
   names <- fill_names(colnames(matrix), ncol(matrix), "V")
-  source <- list(variables = names, matrix = matrix, rows = nrow(matrix))
-  plain <- is.null(weights) && is.null(counts) && !"Freq" %in% names
+  source <- list(variables = names, matrix = matrix, rows = nrow(matrix), size = nrow(matrix))
+  plain <- is.null(weights) && is.null(counts)
   if (plain && family == "gaussian" && is.numeric(matrix) && !is.object(matrix)) {
     return(source)
   }
-  open_columns(source_columns(source, names), weights, env, counts)
+  open_columns(source_columns(source, names), family, weights, env, counts)
 }
 
-open_columns <- function(columns, weights, env, counts) {
+open_columns <- function(columns, family, weights, env, counts) {
   offered <- length(drop_empty_tail(columns))
   names(columns) <- fill_names(names(columns), length(columns), "V")
   if (!length(columns)) {
     bad_input("The data have no variables.")
   }
-  source <- list(columns = columns, rows = NROW(columns[[1L]]))
+  rows <- NROW(columns[[1L]])
+  source <- list(variables = names(columns), columns = columns, rows = rows, size = rows)
   expr <- undeclared_expression(weights)
   value <- eval_weights(expr, columns, env)
   check_counts_once(counts, value)
-  column <- as.vector(counts) %||% weights_column(expr, value, columns)
+  has_freq <- counts_by_freq(source, family)
+  column <- as.vector(counts) %||% weights_column(expr, value, columns, has_freq)
   if (!is.null(column)) {
     value <- counts_column(columns, column)
   }
   if (!is.null(value)) {
     source$weights <- row_weights(value, column, source)
     source$counted <- TRUE
-    if (length(without(counts, count_names)) && all(source$weights %in% 0:1)) {
+    if (length(counts) && !names_counts(counts) && all(source$weights %in% 0:1)) {
       refuse_response(counts)
     }
     declared <- !identical(expr, weights) || inherits(value, "AsIs") || inherits(counts, "AsIs")
     source$sampling <- row_sampling(source$weights, value, declared, expr, column, counts)
   }
-  spent <- spent_columns(column, expr, is.numeric(columns[["Freq"]]) && !is.null(source$weights))
+  spent <- spent_columns(column, expr, has_freq && !is.null(source$weights))
   source$variables <- names(columns)[seq_along(columns) <= offered & !names(columns) %in% spent]
   source
+}
+
+# A separator at the end of each line reads as one more column, with a made-up name. An empty `V5`
+# that follows a full `V4` may be a variable, and stays.
+drop_empty_tail <- function(columns) {
+  names <- names(columns) %||% character(length(columns))
+  is_empty <- function(j) {
+    (is.logical(columns[[j]]) || is.character(columns[[j]])) &&
+      grepl("^(|X|X[.][0-9]+|[XV][0-9]+|[.]{3}[0-9]+)$", names[j], useBytes = TRUE) &&
+      is_all_blank(columns[[j]])
+  }
+  last <- length(columns)
+  while (last > 1L && is_empty(last)) {
+    last <- last - 1L
+  }
+  if (last == length(columns)) {
+    return(columns)
+  }
+  in_series <- all(grepl("^[XV][0-9]+$", names[last + 0:1], useBytes = TRUE))
+  if (in_series) columns else columns[seq_len(last)]
 }
 
 fill_names <- function(names, count, stem) {

@@ -43,6 +43,9 @@ subset_source <- function(source, expr, env) {
     return(source)
   }
   require_columns(source, "`subset`")
+  if (holds_covariances(source)) {
+    bad_input("A covariance matrix has no rows for `subset` to choose. Give the cases.")
+  }
   columns <- source$columns %||% source_columns(source, source$variables)
   picked <- tryCatch(eval(expr, columns, env), error = function(error) {
     bad_input("`subset` cannot be evaluated: ", conditionMessage(error))
@@ -59,7 +62,7 @@ subset_source <- function(source, expr, env) {
     if (length(dim(x)) == 2L) x[rows, , drop = FALSE] else x[rows]
   })
   source$subset <- structure(rows, among = source$rows)
-  source$rows <- length(rows)
+  source$rows <- source$size <- length(rows)
   source$weights <- source$weights[rows]
   if (!is.null(source[["sampling"]][["design"]])) {
     source$sampling$design <- design_domain(source$sampling$design, rows, source$weights > 0)

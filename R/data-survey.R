@@ -15,7 +15,7 @@ open_data.survey.design <- function(data, family, weights = NULL, env = NULL, co
     bad_input("A survey design holds its own weights. Leave out `weights`, and any counts.")
   }
   require_survey()
-  source <- open_columns(as.list(data$variables), 1, env, NULL)
+  source <- open_columns(as.list(data$variables), "gaussian", 1, env, NULL)
   own <- c(unlist(stats::weights(data, "sampling"), use.names = FALSE))
   if (any(own < 0, na.rm = TRUE)) {
     bad_input(
@@ -57,8 +57,8 @@ defining_columns <- function(design, weights) {
 
 # The variables of a source that `.` stands for, with any others that are `named`.
 offered_variables <- function(source, named = NULL) {
-  if (is.null(source[["reserved"]])) {
-    return(source$variables)
+  if (is.null(source[["reserved"]]) || !is.null(source[["chosen"]])) {
+    return(source[["chosen"]] %||% source$variables)
   }
   without(source$variables, without(source$reserved, named))
 }

@@ -9,7 +9,7 @@ check_counts_once <- function(counts, weights) {
 # The `column` of the weights is no variable. Nor are counts from which the `weights` are computed,
 # or which they replace.
 spent_columns <- function(column, weights, replaces_freq) {
-  computed_from <- if (is.call(weights)) intersect(all.vars(weights), count_names)
+  computed_from <- if (is.call(weights)) Filter(names_counts, all.vars(weights))
   c(column, computed_from, if (replaces_freq) "Freq")
 }
 
@@ -34,10 +34,21 @@ eval_weights <- function(weights, columns, env) {
   })
 }
 
+# Whether a column `Freq` holds counts. Beside measurements it is one of them. Where the family is
+# open, numbers beside it must be codes that tell the rows apart.
+counts_by_freq <- function(source, family) {
+  if (any(family == c("gaussian", "mixed")) || !looks_numeric(typed_columns(source)[["Freq"]])) {
+    return(FALSE)
+  }
+  numbers <- if (family == "any") without(number_columns(source), "Freq")
+  !length(numbers) || all(are_codes(source, numbers, Inf)) &&
+    count_cells(source, c(numbers, without(text_columns(source), "Freq")))$most <= 1
+}
+
 # The name of the column that holds the weights, which is then no variable.
-weights_column <- function(weights, value, columns) {
+weights_column <- function(weights, value, columns, has_freq) {
   if (is.null(value)) {
-    return(if (looks_numeric(columns[["Freq"]])) "Freq")
+    return(if (has_freq) "Freq")
   }
   if (is.name(weights) && as.character(weights) %in% names(columns)) {
     return(as.character(weights))
@@ -73,12 +84,15 @@ row_sampling <- function(weights, value, declared, expr, column, counts) {
   if (!is.null(weights)) {
     is_whole <- declared || is.integer(value) || are_whole(weights)
     sampling <- new_sampling(is_whole, expr, column, counts, "weights")
-    # Surveys publish whole weights too, and those are seldom small.
-    is_named <- any(declared, !is.null(counts), names_counts(column))
-    is_large <- is_whole && !is_named && length(weights) > 100L && mean(weights) >= 20
+    large <- is_whole && look_sampled(declared, counts, column, length(weights), mean(weights))
     rows <- if (sampling$kind == "weights") length(weights)
-    c(sampling, rows = rows, large = if (is_large) TRUE)
+    c(sampling, rows = rows, large = if (large) TRUE)
   }
+}
+
+# Surveys publish whole weights too, and those are seldom small.
+look_sampled <- function(declared, counts, column, rows, mean) {
+  !any(declared, !is.null(counts), names_counts(column)) && rows > 100L && isTRUE(mean >= 20)
 }
 
 check_weights <- function(weights, what) {

@@ -69,37 +69,6 @@ plan_covariates <- function(source, covariates) {
   )
 }
 
-# By an R function's name and its number of arguments.
-sql_operators <- c(
-  `I 1` = "(%s)", `( 1` = "(%s)", `- 1` = "(- %s)", `+ 2` = "(%s + %s)", `- 2` = "(%s - %s)",
-  `* 2` = "(%s * %s)", `/ 2` = "(%s / %s)", `^ 2` = "POWER(%s, %s)", `log 1` = "LN(%s)",
-  `exp 1` = "EXP(%s)", `sqrt 1` = "SQRT(%s)", `abs 1` = "ABS(%s)"
-)
-
-# The SQL of arithmetic in numeric `columns`, or NA for any other expression.
-arithmetic_sql <- function(expression, source, columns) {
-  if (is.name(expression)) {
-    return(unname(columns[as.character(expression)]))
-  }
-  if (!is.call(expression)) {
-    return(if (is_number(expression)) sql_constant(source, expression) else NA_character_)
-  }
-  arguments <- vapply(as.list(expression)[-1L], arithmetic_sql, "", source, columns)
-  form <- sql_operators[paste(deparse1(expression[[1L]]), length(arguments))]
-  if (is.na(form) || anyNA(arguments)) {
-    return(NA_character_)
-  }
-  # Not every SQLite has POWER().
-  if (is_small_power(expression)) {
-    return(sql_join(rep(arguments[1L], expression[[3L]]), "*"))
-  }
-  do.call(sprintf, unname(c(list(form), as.list(arguments))))
-}
-
-is_small_power <- function(call) {
-  identical(call[[1L]], quote(`^`)) && is_number(call[[3L]]) && call[[3L]] %in% 1:8
-}
-
 # The covariates of each group. A column that only the engine reads is there for its type.
 group_frame <- function(source, covariates, grouped, keys, rows) {
   names <- formula_columns(covariates)
@@ -117,15 +86,16 @@ quiet_model_frame <- function(formula, frame, ...) {
 }
 
 # A term such as `scale(x)` would see each group once, and not each row. It gives itself away by
-# changing when a group is repeated.
+# changing when a group is repeated, and the groups come in another order.
 check_row_wise <- function(covariates, frame, model) {
   rows <- seq_len(nrow(frame))
   plain <- function(x) if (is.factor(x)) as.character(x) else as.vector(unclass(x))
   ends <- unique(unlist(lapply(frame, function(x) c(which.min(xtfrm(x)), which.max(xtfrm(x))))))
   for (end in ends) {
-    longer <- list2DF(lapply(frame, `[`, c(rows, rep(end, length(rows) + 1L))))
+    longer <- list2DF(lapply(frame, `[`, c(rep(end, length(rows) + 1L), rev(rows))))
     again <- tryCatch(
-      quiet_model_frame(covariates, longer)[rows, , drop = FALSE], error = function(error) NULL
+      quiet_model_frame(covariates, longer)[nrow(longer) + 1L - rows, , drop = FALSE],
+      error = function(error) NULL
     )
     changed <- Find(
       function(name) !identical(plain(model[[name]]), plain(again[[name]])), names(model)

@@ -4,9 +4,12 @@
 # value besides NULL that stands for a missing number. `fence` keeps an engine from copying a
 # subquery's expressions into each aggregate that uses them. `is_integer` tests the type of `#`,
 # where integers are packed into one key. `explain` asks for a plan, where more scans may be faster.
+# `logarithm` names the natural one, and `ping` fails only if the connection is lost.
 database_dialect <- function(connection) {
   standard <- list(
     double = "DOUBLE", text = "VARCHAR", width = 1500L, no_number = "CAST('NaN' AS DOUBLE)",
+    bytewise = " COLLATE \"C\"", logarithm = function(source) "LN",
+    ping = function(fetch) fetch("SELECT 1"),
     fence = "", grouping_sets = TRUE, typed = TRUE, trim = "TRIM(BOTH %2$s FROM %1$s)",
     quote = function(text) as.character(DBI::dbQuoteString(connection, text)),
     quote_name = function(name) DBI::dbQuoteIdentifier(connection, name),
@@ -15,10 +18,14 @@ database_dialect <- function(connection) {
   own <- if (inherits(connection, "duckdb_connection")) {
     list(width = 4000L, explain = "EXPLAIN (FORMAT JSON)", is_integer = "TYPEOF(#) LIKE '%INT%'")
   } else if (inherits(connection, c("PqConnection", "PostgreSQLConnection"))) {
-    list(double = "FLOAT8", no_number = "CAST('NaN' AS FLOAT8)", fence = " OFFSET 0")
+    list(
+      double = "FLOAT8", no_number = "CAST('NaN' AS FLOAT8)", fence = " OFFSET 0",
+      # A transaction that has failed takes no query but an empty one.
+      ping = function(fetch) DBI::dbClearResult(standard$send(";"))
+    )
   } else if (inherits(connection, "spark_connection")) {
     list(
-      text = "STRING", width = 1000L, quote = quote_as_bytes,
+      text = "STRING", bytewise = "", width = 1000L, quote = quote_as_bytes,
       quote_name = function(name) {
         check_spark_name(name)
         standard$quote_name(name)
@@ -28,7 +35,8 @@ database_dialect <- function(connection) {
     )
   } else if (inherits(connection, "SQLiteConnection")) {
     list(
-      no_number = "''", fence = " LIMIT -1 OFFSET 0", grouping_sets = FALSE, typed = FALSE,
+      bytewise = " COLLATE BINARY", logarithm = function(source) sqlite_logarithm(source, connection),
+      fence = " LIMIT -1 OFFSET 0", grouping_sets = FALSE, typed = FALSE,
       trim = "TRIM(%1$s, %2$s)", is_integer = "TYPEOF(#) = 'integer'"
     )
   } else {
@@ -38,6 +46,21 @@ database_dialect <- function(connection) {
     )
   }
   utils::modifyList(standard, own)
+}
+
+# An SQLite that was built without mathematical functions gets them from its driver.
+sqlite_logarithm <- function(source, connection) {
+  has <- function(name) {
+    sql <- sprintf("SELECT %s(1)", name)
+    !is.null(tryCatch(run_query(source, sql), closedform_query_failed = function(error) NULL))
+  }
+  if (has("LN")) {
+    return("LN")
+  }
+  if (!has("LOG")) {
+    RSQLite::initExtension(connection)
+  }
+  "LOG"
 }
 
 # sparklyr leaves some names with a backtick unquoted, and refuses the rest.
@@ -70,21 +93,29 @@ sql_double <- function(source, sql) sprintf("CAST(%s AS %s)", sql, source$dialec
 
 sql_constant <- function(source, x) sql_double(source, sprintf("%.17e", as.double(x)))
 
+sql_stored <- function(source, names) {
+  sprintf("t.%s", source[["aliases"]][names] %||% vapply(names, source$dialect$quote_name, ""))
+}
+
+# The columns, with values that are equal only if they are so in R. Text is compared by its bytes,
+# whatever its collation, and SQLite may have blanks among numbers.
 sql_column <- function(source, names) {
-  sprintf("t.%s", vapply(names, source$dialect$quote_name, ""))
+  columns <- sql_stored(source, names)
+  text <- vapply(source$types[names], is.character, NA)
+  columns[text] <- sql_text(source, names[text])
+  loose <- holds_numbers(source, names) & !source$dialect$typed
+  columns[loose] <- sprintf("NULLIF(%s, '')", columns[loose])
+  columns
 }
 
 sql_number <- function(source, names) {
-  column <- sql_column(source, names)
-  if (source$dialect$typed) {
-    sprintf("NULLIF(%s, %s)", sql_double(source, column), source$dialect$no_number)
-  } else {
-    sql_double(source, sprintf("NULLIF(%s, %s)", column, source$dialect$no_number))
-  }
+  number <- sql_double(source, sql_column(source, names))
+  if (source$dialect$typed) sprintf("NULLIF(%s, %s)", number, source$dialect$no_number) else number
 }
 
 sql_text <- function(source, names) {
-  sprintf("CAST(%s AS %s)", sql_column(source, names), source$dialect$text)
+  dialect <- source$dialect
+  sprintf("(CAST(%s AS %s)%s)", sql_stored(source, names), dialect$text, dialect$bytewise)
 }
 
 # The columns, with NULL for every value that is missing: NaN and blank text too.

@@ -22,6 +22,7 @@ mixed_data.closedform_database <- function(source, variables, named, na.action) 
 
 mixed_groups <- function(source, variables, discrete, named) {
   values <- response_sql(source, variables[!discrete], named)
+  warn_of_coded_categories(source, variables[!discrete])
   patterns <- sql_pattern(values)
   groups <- query_moments(
     source, values, c(patterns, sql_column(source, variables[discrete])),

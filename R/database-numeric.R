@@ -42,12 +42,13 @@ numeric_data.closedform_database <- function(source, variables, named = characte
 # nolint start: object_name_linter.
 #' @export
 pattern_data.closedform_database <- function(source) {
-  variables <- source$variables
+  variables <- offered_variables(source)
   check_selection(source["variables"], variables)
   for (name in variables[holds_text(source, variables) & !source$literal]) {
     labels <- some_values(source, sql_column(source, name), most = pilot_rows)
-    with_lazy_remedy(check_missing_marks(na.omit(bare_labels(as.character(labels))), name))
+    with_lazy_remedy(check_missing_marks(na.omit(bare_labels(as.character(labels))), name, is.factor(labels)))
   }
+  check_stored_as_numbers(source, variables)
   size <- length(variables)
   budget <- group_budget(size + 1, size + 1, "missingness patterns", "Use fewer variables")
   groups <- query_groups(source, sql_pattern(sql_values(source, variables)), budget)
@@ -59,14 +60,14 @@ pattern_data.closedform_database <- function(source) {
 response_sql <- function(source, variables, named) {
   check_selection(source["variables"], variables)
   values <- measurement_sql(source, variables)
-  with_lazy_remedy(check_database_identifiers(source, setdiff(variables, named)))
+  with_lazy_remedy(check_measurements(source, variables, named))
   values
 }
 
 # The condition of a row with no NULL, if such rows are worth a scan of their own. It pays where
 # the products cost more than the reading, and the engine sums much faster without groups.
 complete_rows_apart <- function(source, variables, values) {
-  if (length(variables) < 12L || !is_stored_by_column(source)) {
+  if (length(variables) < 12L || source$is_random || !is_stored_by_column(source)) {
     return(NULL)
   }
   filled <- sql_complete(sql_column(source, variables))

@@ -16,7 +16,7 @@ run_query <- function(source, sql) {
   }
   tryCatch(fetch(sql), error = function(error) {
     said <- strtrim(trimws(conditionMessage(error)), 400L)
-    if (inherits(try(fetch("SELECT 1"), silent = TRUE), "try-error")) {
+    if (inherits(try(source$dialect$ping(fetch), silent = TRUE), "try-error")) {
       abort(
         "connection_lost", "The connection to the database is closed or lost. Connect again, and ",
         "make the table anew with `tbl()`. The driver said: ", said
@@ -63,7 +63,7 @@ profile_columns <- function(source, expressions, aggregates, where = NULL, limit
     query_numbers(source, wanted, sql_rows(source, batch, where, limit))
   }
   batches <- in_batches(expressions, source$dialect$width %/% length(aggregates))
-  found <- matrix(unlist(lapply(batches, profile)), ncol = length(aggregates), byrow = TRUE)
+  found <- matrix(as.double(unlist(lapply(batches, profile))), ncol = length(aggregates), byrow = TRUE)
   `names<-`(as.data.frame(found), names(aggregates))
 }
 
@@ -71,15 +71,16 @@ count_rows <- function(source, where = NULL, limit = NULL) {
   query_numbers(source, "COUNT(*)", sql_rows(source, c(x = "1"), where, limit))
 }
 
-# The numbers of distinct `keys` and of rows.
+# The numbers of distinct `keys` and of rows, and the rows of the smallest and the largest group.
 count_groups <- function(source, keys, where = NULL, limit = NULL) {
   keys <- numbered(keys, "k")
   groups <- paste(
     "(SELECT COUNT(*) AS n FROM", sql_rows(source, keys, where, limit), "GROUP BY",
     sql_list(names(keys)), ") g"
   )
-  found <- query_numbers(source, c("COUNT(*)", "COALESCE(SUM(n), 0)"), groups)
-  list(groups = found[1L], rows = found[2L])
+  aggregates <- c("COUNT(*)", sprintf("COALESCE(%s(n), 0)", c("SUM", "MIN", "MAX")))
+  found <- query_numbers(source, aggregates, groups)
+  `names<-`(as.list(found), c("groups", "rows", "least", "most"))
 }
 
 # What decides whether groups are worth fetching: the values in a group, and in a row of the data.
@@ -187,19 +188,29 @@ query_sums <- function(source, keys, budget, values, sums, where, apart = NULL) 
     used <- names(values) %in% unlist(strsplit(batch, "\\W+"))
     query_groups(source, keys, budget, values[used], batch, where, apart = apart)
   }
-  scans <- lapply(in_batches(sums, source$dialect$width), scan)
+  batches <- in_batches(sums, source$dialect$width)
+  if (length(batches) == 1L) {
+    return(scan(sums))
+  }
+  check_unchanged(!source$is_random)
+  # Each scan repeats the first sums, by which other rows would give themselves away.
+  scans <- lapply(batches, function(batch) scan(c(sums[1:3], batch)))
   groups <- scans[[1L]]
-  alike <- function(scan) identical(scan[c("keys", "rows")], groups[c("keys", "rows")])
+  first <- replace(groups$sums[, 1:3], is.na(groups$sums[, 1:3]), 0)
+  alike <- function(scan) {
+    identical(scan[c("keys", "rows")], groups[c("keys", "rows")]) &&
+      all(abs(scan$sums[, 1:3] - first) <= 1e-6 * max(abs(first)), na.rm = TRUE)
+  }
   check_unchanged(all(vapply(scans, alike, NA)))
-  groups$sums <- do.call(cbind, lapply(scans, `[[`, "sums"))
+  groups$sums <- do.call(cbind, lapply(scans, function(scan) scan$sums[, -(1:3), drop = FALSE]))
   groups
 }
 
 check_unchanged <- function(unchanged) {
   if (!unchanged) {
     abort(
-      "query_failed", "The table changed between two scans. Fit it inside a transaction, or ",
-      "store it first with `compute()` if its rows are drawn at random."
+      "query_failed", "This fit takes several scans, and the table changed between them or is ",
+      "drawn at random. Store it first with `compute()`, or fit it inside a transaction."
     )
   }
 }

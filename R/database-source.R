@@ -75,43 +75,34 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   }
   literal <- inherits(data, "AsIs")
   class(data) <- setdiff(class(data), "AsIs")
-  source <- connect_source(data)
-  names <- names(source$types)
+  source <- c(connect_source(data), literal = literal)
+  class(source) <- "closedform_database"
+  names <- source$variables
+  if (length(names) == 1L && holds_text(source, names) && !literal) {
+    check_whole_lines(as.character(some_values(source, sql_column(source, names))), names)
+  }
   check_counts_once(counts, weights)
   declared <- any(operator_of(weights) == "I", inherits(counts, "AsIs"))
   weights <- undeclared_expression(weights)
-  column <- NULL
+  has_freq <- counts_by_freq(source, family)
+  column <- as.vector(counts)
   if (is_computed_from(weights, names)) {
-    column <- make.unique(c(names, "weights"), "_")[length(names) + 1L]
-    source <- connect_source(with_weights(data, column, weights, env))
-  }
-  source$literal <- literal
-  value <- if (is.null(column)) eval_weights(weights, source$types, env)
-  column <- column %||% as.vector(counts) %||% weights_column(
-    if (is.name(weights)) weights, value, source$types
-  )
-  if (!is.null(column)) {
-    match_names(column, names(source$types), what = "column")
-    source$weight <- measurement_sql(source, column)
-    source$weight_name <- column
-  } else if (!is.null(weights) && !is.null(value)) {
-    source$weight <- constant_weight(source, value)
+    source[c("weight", "counted")] <- list(weights_sql(weights, source, env), TRUE)
+  } else {
+    value <- eval_weights(weights, source$types, env)
+    column <- column %||% weights_column(if (is.name(weights)) weights, value, source$types, has_freq)
+    source$weight <- stored_weight(source, column, if (!is.null(weights)) value)
+    source$counted <- !is.null(column) || !is.null(value)
   }
   if (!is.null(source$weight)) {
-    own <- intersect(column, names)
-    source$sampling <- database_sampling(source, declared, weights, own, counts)
+    source$sampling <- database_sampling(source, declared, weights, column, counts)
   }
-  source$counted <- !is.null(column) || !is.null(value)
-  replaces_freq <- any(names == "Freq" & holds_numbers(source, names)) && !is.null(source$weight)
-  source$variables <- without(names, spent_columns(column, weights, replaces_freq))
-  if (length(without(counts, count_names)) && has_binary_weights(source)) {
+  spent <- spent_columns(column, weights, has_freq && !is.null(source$weight))
+  source$variables <- without(names, spent)
+  if (length(counts) && !names_counts(counts) && has_binary_weights(source)) {
     refuse_response(counts)
   }
-  `class<-`(source, "closedform_database")
-}
-
-is_computed_from <- function(weights, names) {
-  is.call(weights) && !operator_of(weights) %in% c("$", "[[") && any(all.vars(weights) %in% names)
+  source
 }
 # nolint end
 
@@ -128,18 +119,28 @@ is_computed_from <- function(weights, names) {
 }
 
 connect_source <- function(data) {
-  source <- list(dialect = database_dialect(dbplyr::remote_con(data)), weight = NULL)
+  source <- list(dialect = database_dialect(dbplyr::remote_con(data)), variables = colnames(data))
   sql <- tryCatch(dbplyr::sql_render(data), error = function(error) {
     run_query(source, "SELECT 1")
     bad_input("The lazy table cannot be written as SQL: ", conditionMessage(error))
   })
+  words <- gsub("'[^']*'|\"[^\"]*\"|`[^`]*`", "", sql, useBytes = TRUE)
+  source$is_random <- is_named_like(words, "(?i)\\b(rand(om|n)?\\s*[(]|(table|using\\s+)sample\\b)")
+  # Most engines take names that differ by case for one name, so such columns go by position.
+  if (anyDuplicated(fold_case(source$variables))) {
+    source$aliases <- `names<-`(paste0("c", seq_along(source$variables)), source$variables)
+    sql <- paste0(
+      "WITH by_position (", sql_list(source$aliases), ") AS (\n", sql, "\n) SELECT * FROM by_position"
+    )
+  }
   source$from <- paste0("(\n", sql, "\n) t")
-  source$types <- column_types(source, colnames(data))
+  source$types <- column_types(source, source$variables)
+  source$size <- count_rows(source, limit = sheet_rows + 1)
   source
 }
 
 column_types <- function(source, names) {
-  columns <- numbered(sql_column(source, names), "x")
+  columns <- numbered(sql_stored(source, names), "x")
   # Some drivers give no types without a row, so this asks for a row of NULLs.
   none <- sql_rows(source, columns, limit = 0)
   nulls <- paste("SELECT r.* FROM (SELECT 1 AS one) o LEFT JOIN", none, "ON 1 = 1")
@@ -166,42 +167,44 @@ holds_text <- function(source, names) {
   vapply(source$types[names], is_text, NA)
 }
 
-with_weights <- function(data, column, weights, env) {
-  call <- as.call(c(dplyr::mutate, list(dplyr::ungroup(data)), `names<-`(list(weights), column)))
-  tryCatch(eval(call, env), error = function(error) {
-    bad_input("`weights` cannot be evaluated: ", conditionMessage(error))
+# The SQL of columns that must be numbers.
+measurement_sql <- function(source, names) {
+  sql <- sql_number(source, names)
+  numbers <- holds_numbers(source, names)
+  flags <- vapply(source$types[names], is.logical, NA)
+  sql[flags] <- sql_double(source, sprintf("CAST(%s AS INTEGER)", sql_column(source, names[flags])))
+  for (j in which(!numbers & !flags)) {
+    filled <- paste(sql_values(source, names[j]), "IS NOT NULL")
+    values <- some_values(source, sql_column(source, names[j]), filled)
+    if (!all(is.na(numeric_values(values, names[j])))) {
+      bad_column(names[j], "holds durations. Make numbers of them with `mutate()`, or `collect()`.")
+    }
+    sql[j] <- sql_double(source, "NULL")
+  }
+  check_stored_as_numbers(source, names)
+  sql
+}
+
+# SQLite lets a numeric column hold text, which its arithmetic would read as 0.
+check_stored_as_numbers <- function(source, names) {
+  names <- names[holds_numbers(source, names) & !source$dialect$typed]
+  columns <- sql_stored(source, names)
+  is_text <- sprintf("(TYPEOF(%1$s) IN ('text', 'blob') AND %1$s <> '')", columns)
+  first <- which(profile_columns(source, is_text, c(any = "MAX(#)"))$any > 0)[1L]
+  if (!is.na(first)) {
+    values <- some_values(source, sql_text(source, names[first]), is_text[first])
+    refuse_numbers_as_text(values, names[first])
+  }
+}
+
+# A column of a lazy table cannot be wrapped on its own.
+with_lazy_remedy <- function(value) {
+  tryCatch(value, closedform_bad_input = function(error) {
+    if (grepl("`I()`", error$message, fixed = TRUE)) {
+      error$message <- paste(error$message, "For a lazy table, wrap the whole table: `I(data)`.")
+    }
+    stop(error)
   })
-}
-
-constant_weight <- function(source, value) {
-  if (!is.numeric(value) || length(value) != 1L) {
-    bad_input(
-      "The rows of a lazy table have no order, so `weights` must be one of its columns, an ",
-      "expression in them, or one number."
-    )
-  }
-  if (check_weights(value, "`weights`") != 1) sql_constant(source, value)
-}
-
-has_binary_weights <- function(source) {
-  count_rows(source, paste(source$weight, "NOT IN (0, 1)")) == 0
-}
-
-sql_is_weight <- function(weight) sprintf("%1$s >= 0 AND %1$s < 1e308", weight)
-
-# As in a data frame, a row that holds nothing at all may lack its weight.
-check_database_weights <- function(source) {
-  faulty <- sprintf("CASE WHEN %s THEN 0 ELSE 1 END = 1", sql_is_weight(source$weight))
-  filled <- paste("NOT", sql_empty(sql_values(source, names(source$types))))
-  count <- count_rows(source, c(faulty, filled))
-  if (count > 0) {
-    bad_input(
-      "The counts in ", format_names(source$weight_name), " must be finite and not negative, but ",
-      "are missing, infinite or negative in ", count_of(count, "row"), ". Correct them, or use 0 ",
-      "for what was not seen.",
-      variables = source$weight_name
-    )
-  }
 }
 
 # Whether `na.action` does just what `na.omit` does, which the database can then do for it.

@@ -48,9 +48,11 @@ decomposable_mle <- function(model, data, family = "categorical", weights = NULL
     graph <- graphical_closure(graph)
     junction_tree(graph)
   }
-  data <- family_data(
-    family, source, graph$variables, named_variables(model, graph), na.action, graph$generators
-  )
+  named <- named_variables(model, graph$variables)
+  data <- family_data(family, source, graph$variables, named, na.action, graph$generators)
+  if (family == "categorical") {
+    check_recoded(data, graph$generators, literal_columns(source))
+  }
   fit_decomposable(family, graph, data, match.call())
 }
 
@@ -70,10 +72,4 @@ fit_decomposable <- function(family, model, data, call) {
     gaussian = fit_gaussian_graph(model, data, call),
     mixed = fit_mixed(model, data, call)
   )
-}
-
-# The variables that the user asked for one by one, and not as `.`.
-named_variables <- function(model, graph) {
-  names <- if (inherits(model, "formula")) all.vars(model)
-  if (any(names == ".")) names else graph$variables
 }

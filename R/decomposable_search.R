@@ -62,14 +62,15 @@
 #' @export
 decomposable_search <- function(data, family = "categorical", penalty = "BIC", start = NULL,
                                 required = NULL, forbidden = NULL, max_clique = Inf, level = 0.05,
-                                weights = NULL, na.action = NULL) {
+                                weights = NULL, na.action = NULL, variables = NULL) {
   family <- match_choice(family, families)
   if (!identical(max_clique, Inf)) {
     check_count(max_clique)
   }
   source <- open_data(data, family, substitute(weights), parent.frame())
   require_columns(source, "A search")
-  data <- family_data(family, source, offered_variables(source), character(), na.action)
+  source <- choose_variables(source, variables)
+  data <- family_data(family, source, offered_variables(source), source[["named"]], na.action)
   require_inference(data)
   request <- c(
     search_penalty(penalty, level, data),

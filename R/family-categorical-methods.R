@@ -108,6 +108,7 @@ cat_cautions <- function(fit) {
     if (lost > 0) {
       paste0("Some cells have a fit of 0, which takes away ", count_of(lost, "parameter"), ".")
     },
+    describe_absent_cells(fit),
     switch(fit[["diagnostic"]] %||% "none",
       not_identified = "The data do not determine every probability.",
       multiple_maxima = "The likelihood has other maxima."
@@ -115,6 +116,24 @@ cat_cautions <- function(fit) {
   )
   if (length(cautions)) {
     cat_text(paste(cautions, collapse = " "), label = "Note:  ")
+  }
+}
+
+# A frame of counts may lack a cell because it is empty, or because it cannot occur.
+describe_absent_cells <- function(fit) {
+  data <- fit$data
+  is_listed <- is_counted(data) && !is.null(data[["columns"]]) && fit$incomplete == 0
+  if (is_listed && is_graph(fit) && is.null(fit[["structural_zeros"]]) &&
+    prod(lengths(data$levels)) <= small_table) {
+    rows <- rust(wrap__count_margins, data[c("levels", "columns")], list(seq_along(data$levels)))
+    occur <- lapply(rust(wrap__count_margins, data, as.list(seq_along(data$levels))), `>`, 0)
+    absent <- sum(rows[[1L]] == 0 & Reduce(function(a, b) outer(a, b, `&`), occur))
+    if (absent > 0) {
+      paste0(
+        "The data have no row for ", count_of(absent, "cell"), ", taken as 0. Give any that ",
+        "cannot occur as `structural_zeros` in `hierarchical_mle()`."
+      )
+    }
   }
 }
 

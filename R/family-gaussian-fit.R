@@ -12,10 +12,11 @@ gaussian_data <- function(source, variables, covariates) {
   }
   match_names(used, source$variables)
   responses <- variables %||% without(offered_variables(source), used)
+  named <- as.character(variables %||% source[["named"]])
   if (!length(used)) {
-    return(numeric_data(source, responses, as.character(variables)))
+    return(numeric_data(source, responses, named))
   }
-  covariate_data(source, responses, as.character(variables), covariates)
+  covariate_data(source, responses, named, covariates)
 }
 
 covariate_count <- function(data) length(data[["design"]]$names)

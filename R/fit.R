@@ -70,12 +70,15 @@ label_blocks <- function(found, variables, label) {
   blocks
 }
 
-# A formula that `do.call()` or `update()` has put in a call would bring its environment along.
+# `do.call()` puts values in a call: the data with all their columns, a formula with its environment.
 plain_call <- function(call) {
   for (i in seq_along(call)) {
     if (is.object(call[[i]]) && inherits(call[[i]], "formula")) {
       call[[i]] <- `attributes<-`(call[[i]], NULL)
     }
+  }
+  if (!is.null(call[["data"]]) && !is.language(call$data)) {
+    call$data <- as.name("<data>")
   }
   call
 }

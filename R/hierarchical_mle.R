@@ -76,7 +76,7 @@ hierarchical_mle <- function(model, data, family = "categorical", weights = NULL
   counts <- formula_counts(model, family)
   source <- open_data(data, family, substitute(weights), parent.frame(), counts)
   graph <- as_model(model, model_variables(source, model))
-  named <- named_variables(model, graph)
+  named <- named_variables(model, graph$variables)
   if (family == "gaussian") {
     data <- numeric_data(source, graph$variables, named, na.action)
     return(fit_gaussian_graph(graphical_closure(graph), data, match.call()))
@@ -84,5 +84,6 @@ hierarchical_mle <- function(model, data, family = "categorical", weights = NULL
   zeros <- zero_frames(structural_zeros, source, graph$variables)
   sets <- c(graph$generators, lapply(zeros, names))
   data <- categorical_data(source, graph$variables, named, na.action, sets = sets)
+  check_recoded(data, sets, literal_columns(source))
   fit_categorical_graph(graph, data, match.call(), allowed_tables(zeros, data$levels))
 }

@@ -70,19 +70,31 @@ independence_test <- function(data, a, b, given = NULL,
   if (!is.null(family)) {
     family <- match_choice(family, c("categorical", "gaussian"))
   }
-  source <- open_data(data, family %||% container_family(data), substitute(weights), parent.frame())
-  roles <- check_disjoint(list(
-    a = pick_variables(a, source$variables),
-    b = pick_variables(b, source$variables),
-    given = pick_variables(given, source$variables, least = 0L)
-  ))
+  weights <- substitute(weights)
+  pick_roles <- function(source) {
+    check_disjoint(list(
+      a = pick_variables(a, source$variables),
+      b = pick_variables(b, source$variables),
+      given = pick_variables(given, source$variables, least = 0L)
+    ))
+  }
+  source <- open_data(data, family %||% container_family(data), weights, parent.frame())
+  roles <- pick_roles(source)
+  if (is.null(family)) {
+    family <- column_family(source, unlist(roles, use.names = FALSE))
+    # Only now is it known that a column `Freq` holds counts.
+    if (family == "categorical" && counts_by_freq(source, family)) {
+      source <- open_data(data, family, weights, parent.frame())
+      roles <- pick_roles(source)
+    }
+  }
   if (is_sampled(source) && method != "calibrated") {
     bad_input(
       "A sample with weights or a design has one test. Leave out `method` and `replicates`."
     )
   }
   variables <- unlist(roles, use.names = FALSE)
-  test <- if ((family %||% column_family(source, variables)) == "gaussian") {
+  test <- if (family == "gaussian") {
     correlation_test(source, roles, method, level)
   } else {
     data <- categorical_data(source, variables, sets = list(variables, character()))
@@ -103,50 +115,44 @@ format_roles <- function(roles) {
   )
 }
 
-# A matrix whose entries cannot be counts has a row for each case.
+# The family by which to open the data. An array may be a table, unless its entries cannot be counts.
 container_family <- function(data) {
-  is_cases <- !missing(data) && is.matrix(data) && !any(nzchar(names(dimnames(data)))) &&
-    is.numeric(data) && !isTRUE(all(data >= 0 & data == round(data)))
-  if (is_cases) "any" else "categorical"
+  is_array <- !missing(data) && is.array(data)
+  is_cases <- is_array && is.matrix(data) && !inherits(data, c("table", "ftable")) &&
+    is.numeric(data) && !any(nzchar(names(dimnames(data)))) &&
+    !isTRUE(all(data >= 0 & data == round(data)))
+  if (is_array && !is_cases) "categorical" else "gaussian"
 }
 
 column_family <- function(source, variables) {
-  if (!any(vapply(source[["columns"]][variables], is.numeric, NA))) {
-    return("categorical")
+  numbers <- intersect(variables, c(number_columns(source), columns_that(source, is_duration)))
+  labelled <- Filter(function(x) inherits(x, "haven_labelled"), source[["columns"]][numbers])
+  numbers <- without(numbers, names(labelled)[are_categories(labelled)])
+  if (!length(numbers) || holds_covariances(source)) {
+    return(if (length(numbers)) "gaussian" else "categorical")
   }
-  columns <- source_columns(source, variables)
-  numeric <- vapply(columns, is.numeric, NA)
-  for (j in which(numeric & vapply(columns, is.object, NA))) {
-    numeric[j] <- !are_categories(columns[j])
-    columns[[j]] <- plain_numbers(columns[[j]], variables[j])
+  has_counts <- is_counted(source) || "Freq" %in% without(source$variables, variables)
+  codes <- are_codes(source, numbers, if (has_counts) Inf else source$size)
+  others <- without(variables, numbers)
+  if (!length(others) && !all(codes)) {
+    if (isTRUE(source[["labelled"]]) && all(source$variables %in% number_columns(source))) {
+      check_symmetric(source)
+      check_cross_table(source, source$variables)
+    }
+    return("gaussian")
   }
-  cases <- if (is.null(source$weights)) source$rows else max(source$rows, sum(source$weights))
-  measured <- Position(function(column) !are_codes(column, cases), columns[numeric])
-  if (all(numeric)) {
-    return(if (is.na(measured)) "categorical" else "gaussian")
-  }
-  is_fractional <- function(column) any(column %% 1 != 0, na.rm = TRUE)
-  fractional <- if (!is.na(measured)) names(Filter(is_fractional, columns[numeric]))
+  fractional <- numbers[!codes][!profile_numbers(source, numbers[!codes])$whole]
   if (length(fractional)) {
     # A mistake in reading the others is the likelier cause.
-    encode_categories(columns[!numeric])
+    categorical_data(`[[<-`(source, "counted", TRUE), others)
     bad_input(
       "The test takes measurements or categories, but not both, as with ",
-      format_names(c(fractional[1L], variables[!numeric][1L])), ". Group the measurements with ",
+      format_names(c(fractional[1L], others[1L])), ". Group the measurements with ",
       "`cut()`, or code the categories as 0/1 columns.",
       variables = fractional
     )
   }
   "categorical"
-}
-
-are_codes <- function(column, cases) {
-  few <- function(values) {
-    values <- values[!is.na(values)]
-    length(values) <= min(10, cases / 2) && all(values == round(values))
-  }
-  # The first rows give most measurements away.
-  few(unique(column[seq_len(min(length(column), 200L))])) && few(unique(column))
 }
 
 correlation_test <- function(source, roles, method, level) {

@@ -26,7 +26,8 @@
 #' Theorem 3). A lattice that does not hold the pattern is fitted by EM, as in [mvn_mle()], using
 #' every observed value. All this assumes that values are missing at random.
 #'
-#' @param data A data frame or matrix: see [closedform_data].
+#' @param data A data frame, a matrix, or a covariance matrix with its number of cases: see
+#'   [closedform_data].
 #' @param lattice `NULL`, an [lci_lattice()], or sets of variables that generate one. Variables that
 #'   it does not name are left out. It is fitted as it stands, with a warning if it is rejected.
 #' @param family `"gaussian"` or `"categorical"`.
@@ -44,7 +45,7 @@
 #'   Inference*, 79, 259--287.
 #' @examples
 #' # Monotone data need no assumption.
-#' lci_fit(airquality[c("Ozone", "Wind", "Temp")])
+#' lci_fit(airquality, variables = c("Ozone", "Wind", "Temp"))
 #'
 #' # Two files share only `wt`, so the data cannot test what the fit assumes.
 #' cars <- mtcars[c("wt", "mpg", "hp")]
@@ -56,20 +57,21 @@
 #' lci_fit(airquality[1:4])
 #' @export
 lci_fit <- function(data, lattice = NULL, family = "gaussian", covariates = NULL, weights = NULL,
-                    test = TRUE) {
+                    test = TRUE, variables = NULL) {
   family <- match_choice(family, c("gaussian", "categorical"))
   check_flag(test)
   source <- open_data(data, family, substitute(weights), parent.frame())
+  source <- choose_variables(source, variables)
   if (!is.null(lattice)) {
-    lattice <- lattice_among(lattice, setdiff(source$variables, all.vars(covariates)))
+    available <- source[["chosen"]] %||% source$variables
+    lattice <- lattice_among(lattice, setdiff(available, all.vars(covariates)))
   }
   fit <- if (family == "gaussian") {
     data <- gaussian_data(source, lattice$variables, covariates)
     fit_gaussian_lattice(data, lattice %||% "generated", call = match.call())
   } else if (is.null(covariates)) {
-    data <- categorical_data(
-      source, lattice$variables %||% offered_variables(source), lattice$variables
-    )
+    named <- lattice$variables %||% source[["named"]]
+    data <- categorical_data(source, lattice$variables %||% offered_variables(source), named)
     fit_categorical_lattice(lattice, data, match.call())
   } else {
     bad_input("`covariates` are for normal data. Keep them among the categorical variables.")

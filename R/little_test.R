@@ -17,10 +17,10 @@
 #' @examples
 #' little_test(airquality)
 #' @export
-little_test <- function(data, weights = NULL) {
+little_test <- function(data, weights = NULL, variables = NULL) {
   name <- deparse1(substitute(data), nlines = 1L)
   source <- open_data(data, "gaussian", substitute(weights), parent.frame())
-  data <- gaussian_data(source, NULL, NULL)
+  data <- gaussian_data(choose_variables(source, variables), NULL, NULL)
   require_inference(data)
   found <- solve_gaussian(data, "unrestricted")
   warn_of_maximum(found, data$variables)

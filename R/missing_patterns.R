@@ -24,8 +24,9 @@
 #' @examples
 #' missing_patterns(airquality)
 #' @export
-missing_patterns <- function(data, weights = NULL) {
+missing_patterns <- function(data, weights = NULL, variables = NULL) {
   source <- open_data(data, "any", substitute(weights), parent.frame())
+  source <- choose_variables(source, variables)
   data <- pattern_data(source)
   variables <- data$variables
   found <- rust(wrap__pattern_summary, data, variables = variables)

@@ -23,7 +23,7 @@ formula_counts <- function(model, family = "categorical") {
     bad_input("The left side of a model formula must be the name of the column of counts.")
   }
   name <- as.character(left)
-  if (family != "categorical" && !name %in% count_names) {
+  if (family != "categorical" && !names_counts(name)) {
     refuse_response(name)
   }
   if (is.name(model[[2L]])) name else I(name)

@@ -295,5 +295,8 @@ update.mvn_lm <- function(object, formula., ..., evaluate = TRUE) { # nolint: ob
     bad_input("To change ", format_names(fixed), ", give `update()` the `data` too.")
   }
   settings[names(changes)] <- list(...)
-  fit_regression(formula, object$source, settings$auxiliary, check_ridge(settings$ridge), call)
+  helpers <- if (!is.null(changes$auxiliary)) formula_columns(auxiliary_formula(settings$auxiliary))
+  wanted <- c(without(formula_names(formula), names(held)), helpers)
+  source <- widened_source(object, wanted, caller)
+  fit_regression(formula, source, settings$auxiliary, check_ridge(settings$ridge), call)
 }

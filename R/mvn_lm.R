@@ -34,10 +34,6 @@
 mvn_lm <- function(formula, data, auxiliary = NULL, weights = NULL, ridge = 0, subset = NULL) {
   source <- open_data(data, "gaussian", substitute(weights), parent.frame())
   source <- subset_source(source, substitute(subset), parent.frame())
-  # The fit keeps every column, for `update()`.
-  if (isTRUE(source$in_place)) {
-    source[c("columns", "in_place")] <- list(lapply(source$columns, detach_column, source), FALSE)
-  }
   fit_regression(formula, source, auxiliary, check_ridge(ridge), match.call())
 }
 
@@ -49,6 +45,8 @@ fit_regression <- function(formula, source, auxiliary, ridge, call) {
     auxiliary <- portable_formula(auxiliary, source)
   }
   data <- regression_data(portable_formula(formula, source), source, auxiliary_formula(auxiliary))
+  source <- keep_source(source, data$read)
+  data$read <- NULL
   fit_without_redundant(data, "regression", function(data) {
     new_regression(data, ridge, list(auxiliary = auxiliary, source = source), call)
   })
@@ -110,7 +108,8 @@ auxiliary_formula <- function(auxiliary) {
   auxiliary
 }
 
-# The columns are the predictors, the response and then the auxiliary variables.
+# The columns are the predictors, the response and then the auxiliary variables, which are made of
+# the columns of the source that were `read`.
 regression_data <- function(formula, source, auxiliary) {
   require_columns(source, "`mvn_lm()`")
   helpers <- without(formula_columns(auxiliary), ".")
@@ -122,35 +121,38 @@ regression_data <- function(formula, source, auxiliary) {
   # A labelled response is a number.
   applied <- applied_functions(formula, auxiliary, call("identity", formula[[2L]]))
   frame <- design_frame(source, union(used, helpers), applied)
-  check_unnamed_predictors(source, frame[c(setdiff(used, named), others)])
+  check_predictors(source, frame, c(setdiff(used, named), others))
   main <- build_design(formula, frame[used], source$weights)
   name <- deparse1(formula[[2L]])
   if (NCOL(main$response) != 1L) {
     bad_column(name, "is more than one response. Use `mvn_mle()` with `covariates`.")
   }
-  response <- if (is.logical(main$response)) as.double(main$response) else main$response
-  columns <- c(main$columns, `names<-`(list(plain_numbers(response, name)), name))
+  columns <- c(main$columns, `names<-`(list(plain_numbers(main$response, name)), name))
+  check_plain_terms(source, main$design$terms)
   check_incomplete_terms(main$design, frame, source$weights)
   if (length(helpers)) {
     extra <- build_design(auxiliary, frame[helpers], source$weights)
+    check_plain_terms(source, extra$design$terms)
     check_incomplete_terms(extra$design, frame, source$weights)
+    helpers <- all.vars(extra$design$terms)
     columns <- c(columns, extra$columns[!names(extra$columns) %in% names(columns)])
   }
   data <- list(
     variables = names(columns), columns = columns, weights = source$weights,
-    regression = main$design
+    regression = main$design,
+    read = intersect(names(frame), c(all.vars(main$design$terms), helpers))
   )
   with_sampling(data, source)
 }
 
-# `frame` has the predictors for which `.` stands.
-check_unnamed_predictors <- function(source, frame) {
-  # The frame has lost the marks of `I()` on its text.
-  literal <- vapply(source_columns(source, names(frame)), inherits, NA, "AsIs")
-  check_numeric_identifiers(Filter(is.numeric, frame[!literal]))
-  factors <- as.list(Filter(is.factor, frame[!literal]))
-  data <- list(variables = names(factors), levels = lapply(factors, levels), columns = factors)
-  check_category_identifiers(data, factors, names(factors), source$rows)
+# `unnamed` are the columns of `frame` for which `.` stands.
+check_predictors <- function(source, frame, unnamed) {
+  check_measurements(source, names(frame), without(names(frame), unnamed))
+  for (name in without(unnamed, literal_columns(source))) {
+    if (is.factor(frame[[name]])) {
+      check_unique_levels(name, tabulate(frame[[name]]))
+    }
+  }
 }
 
 # An incomplete variable must be a number, and give one column.
@@ -163,7 +165,9 @@ check_incomplete_terms <- function(design, frame, weights) {
       next
     }
     terms <- which(vapply(in_terms, function(names) name %in% names, NA))
-    if (any(terms %in% category_terms(design))) {
+    parts <- as.list(attr(design$terms, "variables"))[-1L]
+    holds <- vapply(parts, function(part) name %in% all.vars(part), NA)
+    if (any(holds & are_category_parts(design))) {
       bad_column(
         name, "is a category with missing values, and only numbers can be missing here. Make ",
         "its NAs a level with a name, or drop those rows."
@@ -178,12 +182,15 @@ check_incomplete_terms <- function(design, frame, weights) {
   }
 }
 
+are_category_parts <- function(design) {
+  attr(design$terms, "dataClasses") %in% c("factor", "ordered", "character", "logical")
+}
+
 # The numbers of the terms that hold a factor or a logical.
 category_terms <- function(design) {
   uses <- attr(design$terms, "factors")
   if (length(uses)) {
-    kinds <- c("factor", "ordered", "character", "logical")
-    which(colSums(uses[attr(design$terms, "dataClasses") %in% kinds, , drop = FALSE]) > 0)
+    which(colSums(uses[are_category_parts(design), , drop = FALSE]) > 0)
   }
 }
 

@@ -33,11 +33,12 @@
 #' summary(mvn_mle(airquality[1:4]))
 #'
 #' # The mean by month.
-#' mvn_mle(airquality[1:5], covariates = ~ factor(Month))
+#' mvn_mle(airquality, covariates = ~ factor(Month), variables = ~ Ozone + Solar.R + Wind)
 #' @export
-mvn_mle <- function(data, covariates = NULL, weights = NULL, ridge = 0, start = NULL) {
+mvn_mle <- function(data, covariates = NULL, weights = NULL, ridge = 0, start = NULL,
+                    variables = NULL) {
   source <- open_data(data, "gaussian", substitute(weights), parent.frame())
-  data <- gaussian_data(source, NULL, covariates)
+  data <- gaussian_data(choose_variables(source, variables), NULL, covariates)
   ridge <- check_ridge(ridge)
   fit_gaussian_lattice(data, "unrestricted", ridge, starting_point(start, data), match.call())
 }

@@ -56,3 +56,26 @@ check_disjoint <- function(roles) {
   }
   roles
 }
+
+# The source, with the variables that the argument `variables` has `chosen`, and those it `named`.
+choose_variables <- function(source, variables) {
+  if (is.null(check_quoted(variables, "variables"))) {
+    return(source)
+  }
+  chosen <- variables
+  if (inherits(variables, "formula")) {
+    if (length(variables) != 2L) {
+      bad_input("`variables` must be one-sided, as in `~ a + b`. Predictors are `covariates`.")
+    }
+    chosen <- unlist(model_terms(variables, model_variables(source, variables)))
+  }
+  source$chosen <- pick_variables(chosen, source$variables, name = "variables")
+  source$named <- named_variables(variables, source$chosen)
+  source
+}
+
+# The variables that the user asked for one by one, and not as `.`.
+named_variables <- function(model, variables) {
+  names <- if (inherits(model, "formula")) all.vars(model)
+  if (any(names == ".")) names else variables
+}

@@ -21,7 +21,7 @@ with_errors <- function(fit, errors, cluster) {
   }
   require_inference(fit$data)
   if (holds_statistics(fit$data)) {
-    bad_input("Robust errors need the rows themselves. `collect()` the data and fit them again.")
+    bad_input("Robust errors need the rows themselves, so ", rows_remedy(fit$data))
   }
   kind <- fit$data[["sampling"]]$kind %||% "frequencies"
   if (kind != "design") {
@@ -82,34 +82,15 @@ refuse_cluster <- function(name) {
 # A column that the fit holds or, failing that, one of its data as they are now.
 cluster_column <- function(fit, name, env) {
   data <- fit$data
-  if (!is.null(fit[["source"]]) || !is.null(data[["frame"]][[name]])) {
-    return(fit[["source"]]$columns[[name]] %||% data[["frame"]][[name]])
+  held <- fit[["source"]]$columns[[name]] %||% data[["frame"]][[name]]
+  if (!is.null(held)) {
+    return(held)
   }
   if (!is.null(data[["columns"]]) && name %in% data$variables) {
     return(mixed_frame(data)[[name]])
   }
-  rows <- tryCatch(eval(fit$call$data, env), error = function(error) NULL)
-  if (is.data.frame(rows) && name %in% names(rows)) {
-    check_same_rows(fit, rows)
-    rows[[name]]
-  }
-}
-
-# The data may have been sorted or replaced since they were fitted.
-check_same_rows <- function(fit, rows) {
-  own <- mixed_frame(fit$data)[fit$variables]
-  source <- rows_source(rows)
-  agrees <- function(name) {
-    column <- conform_column(source_columns(source, name)[[1L]], name, own[[name]][0L])
-    identical(as.double(column), as.double(own[[name]]))
-  }
-  is_same <- tryCatch(all(vapply(fit$variables, agrees, NA)), error = function(error) FALSE)
-  if (!is_same) {
-    bad_input(
-      "The data have changed since they were fitted. Fit them again, or give `cluster` as a ",
-      "vector in the order of the rows that were fitted."
-    )
-  }
+  source <- current_source(fit, name, env)
+  if (!is.null(source)) source_columns(source, name)[[1L]]
 }
 
 number_clusters <- function(column, fit) {

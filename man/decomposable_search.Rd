@@ -14,7 +14,8 @@ decomposable_search(
   max_clique = Inf,
   level = 0.05,
   weights = NULL,
-  na.action = NULL
+  na.action = NULL,
+  variables = NULL
 )
 }
 \arguments{

@@ -10,11 +10,13 @@ lci_fit(
   family = "gaussian",
   covariates = NULL,
   weights = NULL,
-  test = TRUE
+  test = TRUE,
+  variables = NULL
 )
 }
 \arguments{
-\item{data}{A data frame or matrix: see \link{closedform_data}.}
+\item{data}{A data frame, a matrix, or a covariance matrix with its number of cases: see
+\link{closedform_data}.}
 
 \item{lattice}{\code{NULL}, an \code{\link[=lci_lattice]{lci_lattice()}}, or sets of variables that generate one. Variables that
 it does not name are left out. It is fitted as it stands, with a warning if it is rejected.}
@@ -67,7 +69,7 @@ every observed value. All this assumes that values are missing at random.
 
 \examples{
 # Monotone data need no assumption.
-lci_fit(airquality[c("Ozone", "Wind", "Temp")])
+lci_fit(airquality, variables = c("Ozone", "Wind", "Temp"))
 
 # Two files share only `wt`, so the data cannot test what the fit assumes.
 cars <- mtcars[c("wt", "mpg", "hp")]

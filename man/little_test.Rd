@@ -4,10 +4,11 @@
 \alias{little_test}
 \title{Test whether values are missing completely at random}
 \usage{
-little_test(data, weights = NULL)
+little_test(data, weights = NULL, variables = NULL)
 }
 \arguments{
-\item{data}{A data frame or matrix: see \link{closedform_data}.}
+\item{data}{A data frame, a matrix, or a covariance matrix with its number of cases: see
+\link{closedform_data}.}
 
 \item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
 and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}

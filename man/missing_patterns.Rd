@@ -6,7 +6,7 @@
 \alias{print.missing_patterns}
 \title{The patterns of missing values}
 \usage{
-missing_patterns(data, weights = NULL)
+missing_patterns(data, weights = NULL, variables = NULL)
 
 \method{tidy}{missing_patterns}(x, ...)
 

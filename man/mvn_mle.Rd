@@ -4,10 +4,18 @@
 \alias{mvn_mle}
 \title{The unrestricted normal estimate from incomplete data}
 \usage{
-mvn_mle(data, covariates = NULL, weights = NULL, ridge = 0, start = NULL)
+mvn_mle(
+  data,
+  covariates = NULL,
+  weights = NULL,
+  ridge = 0,
+  start = NULL,
+  variables = NULL
+)
 }
 \arguments{
-\item{data}{A data frame or matrix: see \link{closedform_data}.}
+\item{data}{A data frame, a matrix, or a covariance matrix with its number of cases: see
+\link{closedform_data}.}
 
 \item{covariates}{A one-sided formula in fully observed columns of \code{data}, such as
 \code{~ arm + age}, that gives the mean of normal data.}
@@ -53,7 +61,7 @@ a run to the edge is an error (\code{closedform_no_mle}). A \code{ridge} removes
 summary(mvn_mle(airquality[1:4]))
 
 # The mean by month.
-mvn_mle(airquality[1:5], covariates = ~ factor(Month))
+mvn_mle(airquality, covariates = ~ factor(Month), variables = ~ Ozone + Solar.R + Wind)
 }
 \references{
 Schafer, J. L. (1997). \emph{Analysis of Incomplete Multivariate Data}. Chapman & Hall.

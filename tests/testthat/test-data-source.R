@@ -78,9 +78,25 @@ test_that("weights may be a bare name, a string, a vector or an expression", {
   expect_bad_input(loglik(cbind(counts, Freq = 1)), "more than one variable named `Freq`")
 })
 
-test_that("with `weights = 1`, `Freq` is a variable", {
-  tones <- setNames(checkups()[1:3], c("Freq", "weight", "pulse"))
-  expect_equal(unname(mvn_mle(tones, weights = 1)$cov), unname(mvn_mle(checkups()[1:3])$cov))
+test_that("beside measurements, `Freq` is a variable", {
+  numbers <- changed(checkups(), pulse = pulse %% 5 + 10 * (pulse %% 2))
+  tones <- setNames(numbers, c("height", "weight", "Freq", "arm"))
+  expect_equal(number_results(tones, names(tones)), number_results(numbers))
+  expect_equal(coef(mvn_lm(height ~ weight, tones)), coef(mvn_lm(height ~ weight, numbers)))
+  expect_equal(independence_test(tones, 1, 2), independence_test(numbers, 1, 2))
+  expect_equal(nobs(mvn_mle(as.matrix(tones[1:3]))), 60)
+  expect_equal(nobs(mvn_mle(tones[1:3], weights = Freq)), sum(tones$Freq))
+  coded <- list2DF(lapply(counts, as.integer))
+  expect_equal(category_results(coded), expected)
+})
+
+test_that("the print counts the cells that a frame of counts lacks", {
+  titanic <- as.data.frame(Titanic)
+  model <- ~ Class * Sex * Age + Survived
+  listed <- titanic[titanic$Freq > 0, ]
+  expect_match(printed(decomposable_mle(model, listed)), "no row for 8 cells.*structural_zeros")
+  expect_false(grepl("no row", printed(decomposable_mle(model, titanic))))
+  expect_false(grepl("no row", printed(decomposable_mle(model, titanic[titanic$Class != "Crew", ]))))
 })
 
 test_that("negative, missing and infinite weights are refused with their row", {
@@ -156,7 +172,7 @@ test_that("a response on the left of a model is not taken for the counts", {
   expect_bad_input(decomposable_mle(mpg ~ wt * hp, mtcars, "gaussian"), c("`mpg`", "response"))
   expect_equal(nobs(decomposable_mle(Freq ~ Class * Sex, Titanic)), 2201)
   expect_equal(nobs(decomposable_mle(carb ~ cyl * vs, mtcars)), sum(mtcars$carb))
-  expect_bad_input(mvn_lm(Ozone ~ Freq, transform(air, Freq = Temp)), "`weights = 1`")
+  expect_bad_input(decomposable_mle(~ Class * Freq, as.data.frame(Titanic)), "`weights = 1`")
   expect_bad_input(decomposable_mle(data = Titanic), "`model` is missing")
 })
 
@@ -170,4 +186,34 @@ test_that("mistakes in asking for a prediction are named", {
   expect_bad_input(predict(fit, people[1], Survived), c("`response`", "in quotes"))
   expect_bad_input(probability(fit, Survived), c("`of`", "in quotes"))
   expect_bad_input(step(fit), "decomposable_search()")
+})
+
+test_that("`variables` gives what a subset of the columns gives", {
+  wide <- changed(airquality, id = seq_along(Day), note = "none")
+  parts <- function(fit) fit[c("variables", "mean", "cov", "loglik", "model")]
+  for (variables in list(names(air), 1:4, ~ Ozone + Solar.R + Wind + Temp, ~ . - Month - Day - id - note)) {
+    expect_equal(parts(mvn_mle(wide, variables = variables)), parts(mvn_mle(air)))
+    expect_equal(
+      parts(lci_fit(wide, variables = variables, test = FALSE)), parts(lci_fit(air, test = FALSE))
+    )
+    expect_equal(little_test(wide, variables = variables)$p.value, little_test(air)$p.value)
+    expect_equal(missing_patterns(wide, variables = variables), missing_patterns(air))
+    expect_equal(
+      parts(decomposable_search(wide, "gaussian", variables = variables)),
+      parts(decomposable_search(air, "gaussian"))
+    )
+  }
+  expect_equal(
+    coef(mvn_mle(wide, ~Month, variables = c("Wind", "Ozone"))),
+    coef(mvn_mle(wide[c("Wind", "Ozone", "Month")], ~Month))
+  )
+  expect_equal(
+    logLik(lci_fit(changed(cases, id = seq_along(sex)), family = "categorical", variables = 3:1)),
+    logLik(lci_fit(cases, family = "categorical"))
+  )
+  expect_equal(nobs(mvn_mle(wide, variables = c("id", "Wind"))), 153)
+  expect_bad_input(mvn_mle(wide, variables = ~ . - note), "`id`")
+  expect_bad_input(mvn_mle(wide, variables = "Ozon"), "Did you mean `Ozone`?")
+  expect_bad_input(mvn_mle(wide, variables = c(Ozone, Wind)), "in quotes")
+  expect_bad_input(mvn_mle(wide, variables = Ozone ~ Wind), "one-sided")
 })

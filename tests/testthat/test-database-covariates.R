@@ -17,7 +17,7 @@ test_that("factors, measurements and their interactions are covariates", {
     ~ arm + age + site, ~ arm * age + factor(site), ~ arm + I(age^2) + age:site + I(site / 2),
     ~ arm:age + pmin(site, 2) + I(site > 1):age
   )) {
-    both <- on_both(table, function(data) mvn_mle(data, covariates))
+    both <- on_both(table, function(data) mvn_mle(data, covariates, Freq))
     expect_both(
       both, coef, vcov, logLik, function(fit) fit$mean, function(fit) predict(fit, rows[1:5, ])
     )
@@ -28,7 +28,7 @@ test_that("factors, measurements and their interactions are covariates", {
 
 test_that("a covariate's offset costs no accuracy", {
   table <- lazy_table(transform(trial_rows(), age = age + 1e9, arm = NULL, site = NULL))
-  both <- list(lazy = mvn_mle(table, ~age), rows = mvn_mle(dplyr::collect(table), ~age))
+  both <- list(lazy = mvn_mle(table, ~age, Freq), rows = mvn_mle(dplyr::collect(table), ~age, Freq))
   expect_both(both, logLik, function(fit) fit$cov, function(fit) fit$coefficients["age", ])
 })
 

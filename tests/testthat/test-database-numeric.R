@@ -73,7 +73,7 @@ test_that("an offset costs no accuracy, and integers do not overflow", {
   rows <- data.frame(x = rnorm(count) + 1e6 * (seq_len(count) > 10000), y = rnorm(count))
   rows$Freq <- ifelse(seq_len(count) > 10000, 1, 1e-14)
   expected <- cov.wt(rows[1:2], rows$Freq, method = "ML")$cov
-  expect_equal(mvn_mle(lazy_table(rows))$cov, expected, tolerance = 1e-8)
+  expect_equal(mvn_mle(lazy_table(rows), weights = Freq)$cov, expected, tolerance = 1e-8)
 })
 
 test_that("NaN is missing, and counts may pass 32 bits", {
@@ -88,7 +88,7 @@ test_that("NaN is missing, and counts may pass 32 bits", {
   expect_equal(missing_patterns(with_nan), missing_patterns(plain_air[1:4]))
   heavy <- lazy_table(data.frame(a = c("x", "y"), x = c(1, 2, 4, 8), Freq = 2000000000L))
   expect_identical(nobs(decomposable_mle(~a, heavy)), 8e9)
-  expect_identical(nobs(mvn_mle(dplyr::select(heavy, -"a"))), 8e9)
+  expect_identical(nobs(mvn_mle(dplyr::select(heavy, -"a"), weights = Freq)), 8e9)
 })
 
 test_that("products that outnumber a result's columns take several scans", {

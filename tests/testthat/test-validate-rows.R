@@ -25,8 +25,10 @@ test_that("totals are found wherever they stand, and two balanced levels are non
 })
 
 test_that("a last row of totals under cases is refused, with or without its label", {
-  cases <- reread(clinic(), function(lines) c(lines, "Total,478,", ",,"))
-  expect_bad_input(decomposable_mle(~ dose * cured, cases), c("`sex`", "\"Total\""))
+  total <- sprintf("Total,%d,", sum(as.integer(clinic()$dose)))
+  cases <- reread(clinic(), function(lines) c(lines, total, ",,"))
+  expect_bad_input(decomposable_mle(~ dose * cured, cases), c("`dose`", "total"))
+  expect_bad_input(decomposable_mle(~., changed(cases, dose = factor(dose))), c("`sex`", "\"Total\""))
   summed <- rbind(air, colSums(air, na.rm = TRUE))
   expect_bad_input(mvn_mle(summed), "last row")
   expect_bad_input(mvn_mle(rbind(summed, NA)), "last row")
@@ -47,4 +49,49 @@ test_that("a line of names that was read as a case is refused", {
   rare <- clinic()
   rare$sex <- replace(as.character(rare$sex), 1, "other")
   expect_equal(nobs(decomposable_mle(~., rare)), 240)
+})
+
+test_that("a total is known by its sums, whatever its name and place", {
+  margins <- addmargins(UCBAdmissions, 3, list(Insgesamt = sum), quiet = TRUE)
+  expect_bad_input(decomposable_mle(~., margins), "\"Insgesamt\"")
+  expect_bad_input(decomposable_mle(~ Admit * Gender, as.data.frame(margins)), "\"Insgesamt\"")
+  summed <- rbind(air[1:50, ], colSums(air, na.rm = TRUE), air[-(1:50), ])
+  expect_bad_input(mvn_mle(summed), "total")
+  expect_bad_input(mvn_mle(scale(summed, FALSE)), "total")
+  expect_bad_input(mvn_lm(Ozone ~ Wind, changed(summed, Day = 1:154, Month = 5)), "total")
+  expect_equal(nobs(mvn_mle(I(summed))), 154)
+  noted <- reread(clinic(), function(lines) append(lines, "Source: a clinic,,", 100))
+  expect_bad_input(decomposable_mle(~., noted), c("Row 100", "a note"))
+})
+
+test_that("rows and levels that only resemble totals and headings stand", {
+  labelled <- changed(checkups(), group = replace(as.character(arm), 60, "Total"))
+  expect_equal(nobs(mvn_lm(pulse ~ height, labelled)), 60)
+  cases <- changed(clinic(), group = replace(as.character(sex), 240, "All"))
+  expect_equal(nobs(decomposable_mle(~ sex * dose, cases)), 240)
+  amounts <- expand.grid(amount = c("None", "Some", "All"), sex = c("f", "m"))
+  amounts$Freq <- c(12, 8, 31, 18, 12, 19)
+  for (data in list(amounts, xtabs(Freq ~ ., amounts), xtabs(Freq ~ amount, amounts))) {
+    expect_equal(nobs(decomposable_mle(~., data)), 100)
+  }
+  expect_equal(nobs(decomposable_mle(~., as.table(outer(c(1, 2, 1), c(113, 127, 131))))), 1484)
+  rare <- lapply(clinic(2400)[1:2], function(x) replace(as.character(x), 1, "other"))
+  expect_equal(nobs(decomposable_mle(~., rare)), 2400)
+  counts <- as.data.frame(UCBAdmissions)
+  padded <- reread(counts, function(lines) c(lines, rep(",,,", 3)))
+  expect_equal(logLik(decomposable_mle(~., padded)), logLik(decomposable_mle(~., counts)))
+})
+
+test_that("no verdict depends on the order of the rows, or on a column that is not used", {
+  set.seed(6)
+  verdict <- function(data) {
+    model <- ~ a * b + b * c
+    tryCatch(c(logLik(suppressWarnings(decomposable_mle(model, data)))), closedform_error = class)
+  }
+  for (i in 1:150) {
+    draw <- function() sample(c("x", "y", "Total", "a", NA), rows, TRUE, runif(5)^4)
+    rows <- sample(c(4, 12, 80), 1)
+    data <- data.frame(a = draw(), b = draw(), c = draw())
+    expect_equal(verdict(cbind(data, note = draw(), X = 1:rows)[sample(rows), ]), verdict(data))
+  }
 })

@@ -61,12 +61,16 @@ test_that("a file read with the wrong separator is refused", {
   expect_bad_input(mvn_mle(reread(round(air), write = write.csv2)), "whole lines")
 })
 
-test_that("levels that differ by case are refused if both occur", {
-  typed <- changed(cases, cured = factor(replace(as.character(cured), 1:2, c("Yes", "yes"))))
-  expect_categories_refused(typed, c("`cured`", "\"Yes\"", "I()"))
-  expect_categories_refused(table(typed), "`cured`")
-  expect_bad_input(simpson(typed, "cured", "sex", "dose"), "only by case")
-  expect_bad_input(independence_test(typed, "cured", "sex"), "only by case")
+test_that("text that differs by case is refused, and a factor's levels stand with a warning", {
+  text <- changed(cases, cured = replace(as.character(cured), 1:2, c("Yes", "yes")))
+  expect_categories_refused(text, c("`cured`", "\"Yes\"", "I()"))
+  expect_bad_input(simpson(text, "cured", "sex", "dose"), "only by case")
+  expect_bad_input(independence_test(text, "cured", "sex"), "only by case")
+  typed <- changed(text, cured = factor(cured))
+  for (data in list(typed, table(typed))) {
+    expect_warning(fit <- decomposable_mle(~., data), "`cured`", class = "closedform_suspect_data")
+    expect_setequal(fit$levels$cured, c("no", "yes", "Yes"))
+  }
   typed$cured[1:2] <- cases$cured[1:2]
   expect_equal(case_results(typed), expected)
   expect_equal(nobs(decomposable_mle(~., table(typed))), 220)
@@ -195,4 +199,143 @@ test_that("marks for missing values do not hide a pattern, nor gaps a column of 
   expect_bad_input(lci_lattice(marked), "`x`")
   kept <- stats::na.omit(air)
   expect_bad_input(mvn_mle(cbind(V1 = as.integer(rownames(kept)), kept)), c("`V1`", "row number"))
+})
+
+test_that("names alone refuse nothing", {
+  set.seed(5)
+  survey <- data.frame(party_id = sample(7, 300, TRUE), state_id = 1:25, y = rnorm(300))
+  air <- data.frame(NO = sample(500, 40), score = 1:40, y = rnorm(40))
+  for (data in list(survey, air)) {
+    expect_silent(mvn_mle(data))
+    expect_equal(coef(mvn_lm(y ~ ., data)), coef(lm(y ~ ., data)))
+  }
+  expect_equal(nobs(decomposable_search(survey[1:2])), 300)
+  words <- data.frame(count = 1:100, Freq = 2e4 %/% 1:100)
+  expect_equal(nobs(decomposable_mle(~count, words)), sum(words$Freq))
+  expect_equal(nobs(decomposable_mle(~., words)), sum(words$Freq))
+  expect_bad_input(mvn_mle(cbind(V1 = 28:1, air[1:28, ])), c("`V1`", "row number"))
+  expect_bad_input(mvn_mle(cbind(No = 40:1, air[-1])), c("`No`", "row number"))
+})
+
+test_that("a symmetric matrix is no cases, however it comes", {
+  correlations <- cor(mtcars)
+  triangle <- replace(correlations, upper.tri(correlations), NA)
+  forms <- list(
+    correlations, cov(mtcars), as.data.frame(correlations), correlations[11:1, ], triangle,
+    reread(correlations, row.names = TRUE)
+  )
+  for (form in forms) {
+    expect_bad_input(independence_test(form, "mpg", "hp", "wt"), c("symmetric", "n.obs"))
+    expect_bad_input(decomposable_mle(~ mpg * wt, form, "gaussian"), "n.obs")
+    expect_bad_input(mvn_lm(mpg ~ wt, form), "n.obs")
+  }
+  expect_bad_input(decomposable_search(Harman74.cor$cov, "gaussian"), "n.obs")
+  expect_equal(nobs(mvn_lm(mpg ~ wt, mtcars[1:11, ])), 11)
+})
+
+test_that("counts are asked about under any name, and measurements are not", {
+  admissions <- as.data.frame(UCBAdmissions, responseName = "Number")
+  titanic <- as.data.frame(Titanic, responseName = "Anzahl")
+  asked <- function(call, name) expect_bad_input(call, paste0("`weights = ", c(name, 1), "`"))
+  for (data in list(admissions, admissions[24:1, ], admissions[-3, ], rbind(admissions, NA))) {
+    asked(decomposable_mle(~ Admit * Dept + Gender * Dept, data), "Number")
+    asked(decomposable_search(data), "Number")
+    asked(independence_test(data, "Admit", "Gender"), "Number")
+    asked(simpson(data, "Admit", "Gender"), "Number")
+    asked(decomposable_mle(~Dept, data), "Number")
+  }
+  asked(decomposable_mle(~ Class * Sex + Survived, titanic[-3]), "Anzahl")
+  asked(decomposable_mle(~ Class * Sex, titanic[titanic$Anzahl > 0, ]), "Anzahl")
+  expect_equal(nobs(decomposable_mle(~ Class * Sex, titanic[-3], weights = Anzahl)), 2201)
+  expect_equal(nobs(decomposable_mle(~ Class * Sex, titanic[-3], weights = 1)), 32)
+  people <- changed(cases, id = seq_along(sex), n = 1:4, age = 20:59)
+  expect_equal(nobs(decomposable_mle(~ sex * dose, people)), 240)
+  plots <- changed(npk, P2 = round(yield), pH = yield / 9, N2 = yield / 300)
+  expect_equal(nobs(decomposable_mle(~ N * K, plots)), 24)
+})
+
+test_that("a cross-table in a data frame is refused, with a remedy that works", {
+  crossed <- unclass(margin.table(HairEyeColor, 1:2))
+  for (table in list(crossed, crossed[1:2, 1:2])) {
+    frame <- reread(table, row.names = TRUE, read = function(file) read.csv(file, row.names = 1))
+    expect_categories_refused(frame, "as.table(as.matrix(data))")
+    expect_categories_refused(reread(table, row.names = TRUE), "cross-table")
+    expect_bad_input(independence_test(frame, 1, 2), "cross-table")
+    expect_equal(nobs(decomposable_mle(~., as.table(as.matrix(frame)))), sum(table))
+  }
+})
+
+test_that("a stratum that is named only once is refused, in any order of the rows", {
+  counts <- changed(as.data.frame(UCBAdmissions), Dept = as.character(Dept))
+  for (blank in c("", NA)) {
+    merged <- changed(counts, Dept = replace(Dept, duplicated(Dept), blank))
+    expect_categories_refused(merged, c("`Dept`", "merged"))
+    expect_categories_refused(merged[order(merged$Freq), ], c("`Dept`", "merged"))
+  }
+  margins <- data.frame(a = c("x", "y", NA, NA), b = c("u", "v", "u", "v"), Freq = 5:8)
+  expect_equal(nobs(decomposable_mle(~., margins)), 26)
+  expect_equal(nobs(decomposable_mle(~., rbind(counts, NA, NA)[c(1:26, rep(25, 50)), ])), 4526)
+})
+
+test_that("words and labels for no value are asked about", {
+  for (mark in c("NULL", "#N/A", "?", "N/A")) {
+    expect_categories_refused(reread(cases, na = mark), c("`cured`", "na.strings"))
+  }
+  expect_warning(decomposable_mle(~., reread(cases, na = "N/A", stringsAsFactors = TRUE)), "`cured`")
+  expect_silent(decomposable_mle(~., data.frame(gene = c("null", "wild"), sign = c("+", "-"))))
+  skip_if_not_installed("haven")
+  coded <- function(code, labels) {
+    changed(numbers, weight = haven::labelled(replace(weight, is.na(weight), code), labels))
+  }
+  expect_numbers_refused(coded(999, c(Missing = 999)), c("`weight`", "999", "\"Missing\""))
+  expect_numbers_refused(coded(-1, c(`keine Angabe` = -1)), c("`weight`", "-1"))
+  expect_equal(nobs(mvn_mle(changed(coded(999, c(Missing = 999)), weight = I(weight))[1:3])), 60)
+  scale <- changed(numbers[1:3], pulse = haven::labelled(pulse %% 7 + 1, c(never = 1, always = 7)))
+  expect_silent(mvn_mle(scale))
+  answers <- changed(cases, cured = haven::labelled(rep(c(1, 2, 9), 80), c(no = 1, Missing = 9)))
+  expect_categories_refused(answers, c("`cured`", "\"Missing\""))
+})
+
+test_that("a recoded variable is refused where the model does not join it to its source", {
+  counts <- changed(as.data.frame(HairEyeColor), u = as.integer(Hair), v = Eye == "Blue")
+  for (data in list(counts, counts[rep(1:32, counts$Freq), -4])) {
+    expect_bad_input(hierarchical_mle(~ Hair + Eye + u:v, data), c("`u`", "function of `Hair`"))
+    expect_bad_input(decomposable_mle(~ Hair * Eye + v, data), c("`v`", "function of `Eye`"))
+    expect_equal(
+      logLik(decomposable_mle(~ Hair * v + v * Eye, data)),
+      logLik(hierarchical_mle(~ Hair * v + v * Eye, xtabs(Freq ~ Hair + Eye + v, counts)))
+    )
+    expect_equal(nobs(decomposable_mle(~ Hair + u, data)), 592)
+  }
+})
+
+test_that("a mixed fit names the numbers that may be categories", {
+  births <- data.frame(low = mtcars$am, race = mtcars$gear, bwt = mtcars$wt, ftv = mtcars$carb)
+  warning <- expect_warning(decomposable_search(births, "mixed"), class = "closedform_suspect_data")
+  expect_equal(warning$variables, c("low", "race"))
+  expect_silent(decomposable_mle(~., changed(births, low = factor(low), race = I(race)), "mixed"))
+})
+
+test_that("logicals and durations are measurements in a normal fit", {
+  typed <- changed(air, Temp = Temp > 80, Wind = as.difftime(Wind, units = "days"))
+  plain <- changed(air, Temp = as.double(Temp > 80))
+  expect_equal(mvn_mle(typed)$cov, mvn_mle(plain)$cov)
+  expect_equal(predict(mvn_mle(typed), typed, "Ozone"), predict(mvn_mle(plain), plain, "Ozone"))
+  expect_equal(coef(mvn_lm(Wind ~ Ozone, typed)), coef(mvn_lm(Wind ~ Ozone, plain)))
+  expect_equal(coef(mvn_lm(Ozone ~ Wind, typed)), coef(mvn_lm(Ozone ~ Wind, plain)))
+  expect_equal(independence_test(typed, "Wind", "Ozone"), independence_test(plain, "Wind", "Ozone"))
+})
+
+test_that("a file with semicolons gets its cause, though the model names its variables", {
+  expect_bad_input(decomposable_mle(~ sex * dose, reread(cases, write = write.csv2)), "read.csv2()")
+  split <- reread(changed(numbers[c(3, 1)], pulse = 1:60), write = write.csv2)
+  expect_bad_input(mvn_lm(pulse ~ height, split), "read.csv2()")
+})
+
+test_that("a numeric predictor in an interaction is not called a category", {
+  expect_bad_input(mvn_lm(pulse ~ weight * arm, numbers), c("`weight`", "cannot all be normal"))
+})
+
+test_that("a factor of digits is called a factor", {
+  expect_bad_input(mvn_mle(changed(air, hot = factor(+(Temp > 80)))), c("`hot`", "`factor`"))
 })

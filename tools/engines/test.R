@@ -30,6 +30,7 @@ engine <- switch(arguments[1L],
       )
     },
     store = write_table, version = "SELECT version()", nan = "CAST('NaN' AS FLOAT8)",
+    setup = "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
     sever = function(connection) {
       try(DBI::dbSendQuery(connection, "SELECT pg_terminate_backend(pg_backend_pid())"), TRUE)
     }
@@ -61,6 +62,7 @@ engine <- switch(arguments[1L],
 )
 
 engine$connection <- engine$connect()
+for (sql in engine$setup) DBI::dbExecute(engine$connection, sql)
 message(arguments[1L], ": ", DBI::dbGetQuery(engine$connection, engine$version)[[1L]])
 options(closedform.test_engine = engine)
 testthat::test_dir(

@@ -1,26 +1,28 @@
 //! The frame around every routine: threads, interrupts, progress, and failures as values.
 
 use crate::from_r::Arg;
+use crate::jumps::{self, interrupted};
 use crate::to_r::{named, Fields, ToR};
 use closedform_core::limits::Limit;
 use closedform_core::runtime::Host;
 use closedform_core::{Error, Result, Runtime};
 use extendr_api::prelude::*;
-use std::ffi::{c_int, c_void};
 use std::panic::{self, AssertUnwindSafe};
 use std::sync::Once;
 
-extern "C" {
-    fn R_CheckUserInterrupt();
-    fn R_ToplevelExec(run: unsafe extern "C" fn(*mut c_void), data: *mut c_void) -> c_int;
-}
-
 /// Runs `body`. An error or a panic comes back as a list of class `closedform_failure`, which R
-/// words and raises. `settings` holds the number of threads, and whether to show progress.
+/// words and raises. `settings` holds the number of threads, whether to show progress, and R's cap
+/// on memory.
 pub fn guarded(settings: &Robj, body: &dyn Fn(&Runtime) -> Result<Robj>) -> Robj {
     static SILENCE_PANICS: Once = Once::new();
     SILENCE_PANICS.call_once(|| panic::set_hook(Box::new(|_| ())));
-    let failure = match panic::catch_unwind(AssertUnwindSafe(|| body(&runtime(settings)?))) {
+    let outcome = panic::catch_unwind(AssertUnwindSafe(|| body(&runtime(settings)?)));
+    let failure = match outcome {
+        // However the routine ended, a jump that was held up must go on.
+        _ if jumps::is_held() => {
+            drop(outcome);
+            evidence(Error::Interrupted)
+        }
         Ok(Ok(value)) => return value,
         Ok(Err(error)) => evidence(error),
         Err(payload) => match payload.downcast::<Error>() {
@@ -37,6 +39,7 @@ pub fn guarded(settings: &Robj, body: &dyn Fn(&Runtime) -> Result<Robj>) -> Robj
 
 fn runtime(settings: &Robj) -> Result<Runtime> {
     let settings = Arg::new(settings).read::<&[f64]>()?;
+    jumps::begin_call(settings[2].is_finite());
     let report: fn(&str) = match settings[1] != 0.0 {
         true => |line| {
             reprintln!("{line}");
@@ -44,16 +47,6 @@ fn runtime(settings: &Robj) -> Result<Runtime> {
         false => |_| (),
     };
     Ok(Runtime::new(settings[0] as usize, Host { interrupted, report }))
-}
-
-/// Consumes a pending interrupt, which R then signals again.
-fn interrupted() -> bool {
-    unsafe extern "C" fn check(_: *mut c_void) {
-        R_CheckUserInterrupt();
-    }
-    // SAFETY: the runtime calls this on R's thread only, and R_ToplevelExec stops R's long jump
-    // before it reaches a Rust frame with anything to drop.
-    unsafe { R_ToplevelExec(check, std::ptr::null_mut()) == 0 }
 }
 
 fn evidence(error: Error) -> Fields {

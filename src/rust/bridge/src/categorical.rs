@@ -14,7 +14,7 @@ use closedform_core::limits::RESULT_VALUES;
 use closedform_core::network::{density, predict, query, Network};
 use closedform_core::random::Seed;
 use closedform_core::structure::Structure;
-use closedform_core::{memory, Block, Result, Runtime};
+use closedform_core::{Block, Result, Runtime};
 use extendr_api::prelude::*;
 
 /// A fit that R holds.
@@ -169,15 +169,13 @@ pub fn table_predict(
     let (network, response) =
         (fit.network_for(&rows, runtime)?, response.indices(rows.columns.len())?[0]);
     if likeliest {
-        memory::afford::<i32>(rows.rows)?;
-        let mut codes: Robj = Integers::new(rows.rows).into();
+        let mut codes = to_r::integers(rows.rows);
         let out = (codes.as_integer_slice_mut().unwrap_or_default(), i32::MIN);
         return predict::likeliest_levels(&network, &rows, response, out, runtime).map(|()| codes);
     }
     let values = rows.rows * network.tree.levels[response];
     RESULT_VALUES.check(values as f64, &[])?;
-    memory::afford::<f64>(values)?;
-    let mut matrix: Robj = Doubles::new(values).into();
+    let mut matrix = to_r::doubles(values);
     let out = (matrix.as_real_slice_mut().unwrap_or_default(), f64::na());
     predict::response_probabilities(&network, &rows, response, out, runtime).map(|()| matrix)
 }

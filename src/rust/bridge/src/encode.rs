@@ -1,7 +1,8 @@
 //! Codes for columns that are not factors. R decides what the distinct values mean.
 
 use crate::from_r::{Arg, FromR, WRONG_TYPE};
-use crate::to_r::{named, Fields};
+use crate::jumps::allocate;
+use crate::to_r::{integers, named, Fields};
 use closedform_core::data::dictionary::{encode, recode, Code};
 use closedform_core::{memory, Result, Runtime};
 use extendr_api::prelude::*;
@@ -52,13 +53,14 @@ pub fn encode_columns(columns: Arg, runtime: &Runtime) -> Result<Fields> {
     let lengths = columns.each(|column| Ok(column.object().len()))?;
     let values: usize = lengths.iter().sum();
     memory::afford::<u8>(values)?;
-    let mut codes: Vec<Robj> = lengths.iter().map(|&length| Raw::new(length).into()).collect();
+    let raw = |&length: &usize| allocate::<u8, _>(length, || Raw::new(length));
+    let mut codes: Vec<Robj> = lengths.iter().map(raw).collect();
     let bytes: Vec<&mut [u8]> = codes.iter_mut().filter_map(Robj::as_raw_slice_mut).collect();
     let mut firsts = runtime
         .map(keys.iter().zip(bytes), values as f64, |(keys, bytes)| Ok(keys.encode(bytes)))?;
     for (j, first) in firsts.iter_mut().enumerate().filter(|(_, first)| first.is_none()) {
         runtime.check()?;
-        codes[j] = Integers::new(lengths[j]).into();
+        codes[j] = integers(lengths[j]);
         *first = keys[j].encode(codes[j].as_integer_slice_mut().ok_or(WRONG_TYPE)?);
     }
     Ok(named! { codes: Robj::from(ExternalPtr::new(Provisional(Cell::new(codes)))), first: firsts })

@@ -1,5 +1,6 @@
 //! Values from R. Indices are counted from 1 there.
 
+use crate::jumps::in_r;
 use closedform_core::error::require;
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::random::Seed;
@@ -72,7 +73,9 @@ impl<'call> Arg<'call> {
             _ if self.0.rtype() != rtype => Err(WRONG_TYPE),
             0 => Ok(&[]),
             length => {
-                Ok(std::slice::from_raw_parts(DATAPTR_RO(self.0.get().cast()).cast(), length))
+                // R makes the elements of a vector such as `1:n` only now.
+                let elements = in_r(|| DATAPTR_RO(self.0.get().cast()));
+                Ok(std::slice::from_raw_parts(elements.cast(), length))
             }
         }
     }

@@ -11,6 +11,8 @@ mod from_r;
 mod gaussian;
 mod graphs;
 mod influence;
+mod irregular;
+mod jumps;
 mod lattices;
 mod layouts;
 mod mixed;
@@ -33,8 +35,13 @@ macro_rules! routines {
                 })
             }
         )+
-        extendr_module! { mod closedform; $(fn $name;)+ }
+        extendr_module! { mod closedform; fn resume_jump; $(fn $name;)+ }
     };
+}
+
+#[extendr]
+fn resume_jump() {
+    jumps::resume();
 }
 
 routines! {
@@ -105,6 +112,11 @@ routines! {
     influence::cell_influence(cases, values, request);
     influence::pair_scores(cases, pairs, request);
     influence::design_effects(spread, subtracted);
+    irregular::total_row(cases);
+    irregular::level_rows(cases, enough);
+    irregular::half_levels(counts);
+    irregular::cell_rows(cases);
+    irregular::function_pairs(cases);
     lattices::pattern_summary(data);
     lattices::lattice_of_data(data);
     lattices::observed_sets(data, by_pairs);

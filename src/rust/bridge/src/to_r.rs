@@ -1,20 +1,13 @@
 //! Values for R. A `usize` is an index, which R counts from 1; a count crosses as `f64`. NaN is NA.
 
 use crate::from_r::Handle;
+use crate::jumps::{allocate, in_r};
 use closedform_core::fit::{Diagnostic, Fit};
 use closedform_core::infer::covariance::{BlockCovariance, Covariance};
 use closedform_core::linalg::{Matrix, Vector};
 use closedform_core::structure::Pair;
-use closedform_core::{memory, Block, Result, Runtime};
-use extendr_api::prelude::{Attributes, CanBeNA, Doubles, List, Robj};
-
-/// If R cannot allocate, it jumps past Rust's destructors and leaks all that the call holds. So a
-/// result that will not fit unwinds to `guarded` first.
-fn reserve<T>(count: usize) {
-    if let Err(error) = memory::afford::<T>(count) {
-        std::panic::resume_unwind(Box::new(error));
-    }
-}
+use closedform_core::{Block, Result, Runtime};
+use extendr_api::prelude::{Attributes, CanBeNA, Doubles, Integers, List, Logicals, Rbool, Robj};
 
 pub trait ToR {
     fn to_r(&self) -> Robj;
@@ -24,9 +17,29 @@ pub trait ToR {
     where
         Self: Sized,
     {
-        reserve::<Handle>(values.len());
-        List::from_values(values.iter().map(Self::to_r)).into()
+        let list = allocate::<Handle, _>(values.len(), || List::new(values.len()));
+        let mut list = List::try_from(list).expect("it is a list");
+        for (place, value) in values.iter().enumerate() {
+            list.set_elt(place, value.to_r()).expect("the list is long enough");
+        }
+        list.into()
     }
+}
+
+/// A vector of `length` zeros.
+pub fn doubles(length: usize) -> Robj {
+    allocate::<f64, _>(length, || Doubles::new(length))
+}
+
+pub fn integers(length: usize) -> Robj {
+    allocate::<i32, _>(length, || Integers::new(length))
+}
+
+fn integers_from<T: Copy>(values: &[T], convert: impl Fn(T) -> i32) -> Robj {
+    let mut vector = integers(values.len());
+    let out = vector.as_integer_slice_mut().unwrap_or_default().iter_mut();
+    out.zip(values).for_each(|(out, &value)| *out = convert(value));
+    vector
 }
 
 /// A named R list.
@@ -51,7 +64,8 @@ impl Fields {
 impl ToR for Fields {
     fn to_r(&self) -> Robj {
         let (names, values) = (self.0.iter().map(|own| own.0), self.0.iter().map(|own| &own.1));
-        List::from_names_and_values(names, values).expect("a name for each value").into()
+        let list = in_r(|| List::from_names_and_values(names.clone(), values.clone()));
+        list.expect("a name for each value").into()
     }
 }
 
@@ -63,18 +77,18 @@ impl ToR for Robj {
 
 impl ToR for str {
     fn to_r(&self) -> Robj {
-        self.into()
+        in_r(|| self.into())
     }
 }
 
 impl ToR for bool {
     fn to_r(&self) -> Robj {
-        (*self).into()
+        [*self].to_r()
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
-        reserve::<(bool, i32)>(values.len());
-        values.to_vec().into()
+        let flags = || Logicals::from_values(values.iter().map(|&flag| Rbool::from(flag)));
+        allocate::<i32, _>(values.len(), flags)
     }
 }
 
@@ -84,8 +98,7 @@ impl ToR for f64 {
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
-        reserve::<Self>(values.len());
-        let mut vector: Robj = Doubles::new(values.len()).into();
+        let mut vector = doubles(values.len());
         let out = vector.as_real_slice_mut().unwrap_or_default().iter_mut();
         let na = Self::na();
         out.zip(values).for_each(|(out, &value)| *out = if value.is_nan() { na } else { value });
@@ -95,23 +108,21 @@ impl ToR for f64 {
 
 impl ToR for i32 {
     fn to_r(&self) -> Robj {
-        (*self).into()
+        [*self].to_r()
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
-        reserve::<Self>(values.len());
-        values.into()
+        integers_from(values, |value| value)
     }
 }
 
 impl ToR for usize {
     fn to_r(&self) -> Robj {
-        (*self as i32 + 1).into()
+        [*self].to_r()
     }
 
     fn all_to_r(values: &[Self]) -> Robj {
-        reserve::<[i32; 2]>(values.len());
-        values.iter().map(|&index| index as i32 + 1).collect::<Vec<i32>>().into()
+        integers_from(values, |index| index as i32 + 1)
     }
 }
 

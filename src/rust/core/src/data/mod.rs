@@ -5,6 +5,7 @@ pub mod counts;
 pub mod dictionary;
 pub mod distinct;
 pub mod interner;
+pub mod irregular;
 pub mod level_bits;
 pub mod levels;
 pub mod mixed;

@@ -1,6 +1,6 @@
 use crate::naive::*;
 use closedform_core::data::distinct::DistinctRows;
-use closedform_core::data::{Counts, Levels, Patterns, Sample, Table};
+use closedform_core::data::{irregular, Cases, Counts, Levels, Numeric, Patterns, Sample, Table};
 use closedform_core::linalg::Matrix;
 use closedform_core::{Block, VarSet};
 use rand::seq::SliceRandom;
@@ -134,4 +134,52 @@ fn an_edge_has_the_degrees_of_freedom_of_its_interactions() {
     assert_eq!(levels.edge_df((0, 1), &[2, 3]), 2.0 * 3.0 * 2.0 * 2.0);
     assert_eq!(levels.edge_df((1, 3), &[0, 4]), 3.0 * 3.0);
     assert_eq!(levels.edge_df((3, 4), &[0, 5]), 1.0);
+}
+
+#[test]
+fn rare_levels_and_functions_are_those_of_a_full_count() {
+    trials(200, |random, runtime| {
+        let levels = random_levels(4, random);
+        let data = Factors::random(&levels, random.random_range(2..12), 0.2, random);
+        let cases = data.cases();
+        let mut expected = Vec::new();
+        for (u, from) in data.codes.iter().enumerate() {
+            let count = |code: usize| from.iter().filter(|&&own| own as usize == code).count();
+            let rows: Vec<f64> =
+                (1..=levels[u]).chain([0]).map(|code| count(code) as f64).collect();
+            let is_rare = rows[..levels[u]].iter().any(|&rows| rows < 2.0);
+            assert_eq!(
+                irregular::level_rows(&cases.columns[u], None, 2.0),
+                is_rare.then_some(rows)
+            );
+            for (v, to) in data.codes.iter().enumerate().filter(|&(v, _)| v != u) {
+                let pairs: Vec<_> = from.iter().zip(to).filter(|&(&a, &b)| a * b > 0).collect();
+                let agree = pairs.iter().all(|p| pairs.iter().all(|q| p.0 != q.0 || p.1 == q.1));
+                expected
+                    .extend((agree && pairs.iter().any(|p| p.1 != pairs[0].1)).then_some((u, v)));
+            }
+        }
+        assert_eq!(irregular::functions(&cases, runtime).unwrap(), expected);
+    });
+}
+
+#[test]
+fn a_total_is_found_in_any_row() {
+    trials(100, |random, runtime| {
+        let (rows, place) = (random.random_range(8..40), random.random_range(0..8));
+        let mut draw =
+            || if random.random_bool(0.1) { f64::NAN } else { random.random_range(-3.0..9.0) };
+        let mut columns: Vec<Vec<f64>> =
+            (0..4).map(|_| (0..rows).map(|_| draw()).collect()).collect();
+        let has_total = |columns: &[Vec<f64>]| {
+            let cases = Cases::new(columns.iter().map(|x| Numeric::Real(x)).collect(), None);
+            irregular::sums_with_total_row(&cases.unwrap(), runtime).unwrap().is_some()
+        };
+        assert!(!has_total(&columns));
+        for (j, column) in columns.iter_mut().enumerate() {
+            let sum: f64 = column.iter().filter(|x| !x.is_nan()).sum();
+            column.insert(place, if j == rows % 4 { f64::NAN } else { sum });
+        }
+        assert!(has_total(&columns));
+    });
 }

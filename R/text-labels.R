@@ -1,6 +1,4 @@
-# The marks that reading a file leaves on data. None may change a fit unseen.
-
-bad_column <- function(name, ...) bad_input(format_names(name), " ", ..., variables = name)
+# Text as files leave it: blanks, spaces, letter forms, and numbers that were not read as such.
 
 quote_values <- function(values) join_words(shorten(encodeString(values, quote = "\""), 4L))
 
@@ -31,26 +29,6 @@ are_empty_rows <- function(columns, rows) {
   Reduce(`&`, lapply(columns, function(column) is_blank(column[rows])))
 }
 
-# A separator at the end of each line reads as one more column, with a made-up name. An empty `V5`
-# that follows a full `V4` may be a variable, and stays.
-drop_empty_tail <- function(columns) {
-  names <- names(columns) %||% character(length(columns))
-  is_empty <- function(j) {
-    (is.logical(columns[[j]]) || is.character(columns[[j]])) &&
-      grepl("^(|X|X[.][0-9]+|[XV][0-9]+|[.]{3}[0-9]+)$", names[j], useBytes = TRUE) &&
-      is_all_blank(columns[[j]])
-  }
-  last <- length(columns)
-  while (last > 1L && is_empty(last)) {
-    last <- last - 1L
-  }
-  if (last == length(columns)) {
-    return(columns)
-  }
-  in_series <- all(grepl("^[XV][0-9]+$", names[last + 0:1], useBytes = TRUE))
-  if (in_series) columns else columns[seq_len(last)]
-}
-
 number_pattern <- "^[-+]?([0-9][0-9.,' ]*|[.,][0-9]+)([eE][-+]?[0-9]+)?%?$"
 
 looks_numeric <- function(column) {
@@ -75,7 +53,10 @@ refuse_numbers_as_text <- function(column, name) {
     } else if (any(grepl("[0-9],[0-9]", odd))) {
       "For a decimal comma, read the file with `read.csv2()` or `dec = \",\"`."
     } else if (length(odd)) {
-      "If these mark missing values, give them as `na.strings` when you read the file."
+      paste(
+        "If these mark missing values, give them as `na.strings` when you read the file. If one is",
+        "a heading, pass over the title above it with `skip`."
+      )
     } else {
       "Convert it with `as.numeric(as.character())`, or with `factor()` if they are codes."
     }
@@ -91,10 +72,10 @@ check_whole_lines <- function(text, name) {
   }
 }
 
-missing_marks <- c(
-  ".", "?", "-", "na", "n/a", "nan", "null",
-  "#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"
-)
+have_decimal_commas <- function(text) {
+  all(grepl("^[-+]?[0-9.]+(,[0-9]+)?([eE][-+]?[0-9]+)?$", text, useBytes = TRUE)) &&
+    any(grepl(",", text, fixed = TRUE, useBytes = TRUE))
+}
 
 # Whether any label needs a closer look. It looks at those of all the columns at once.
 any_suspect_labels <- function(labels) {
@@ -108,7 +89,7 @@ any_suspect_labels <- function(labels) {
     return(TRUE)
   }
   folded <- tolower(labels)
-  anyDuplicated.default(folded) > 0L || !all(is.na(match(folded, missing_marks)))
+  anyDuplicated.default(folded) > 0L || !all(is.na(match(folded, c("na", "n/a", "nan", "null"))))
 }
 
 # Unicode can write one letter in several ways. `...` goes to `utf8_normalize()`.
@@ -138,54 +119,5 @@ bare_labels <- function(labels) {
 # Whether the `labels` of one variable can be its levels as they are.
 are_clean_labels <- function(labels) {
   !any_suspect_labels(labels) || !anyNA(labels) && identical(bare_labels(labels), labels) &&
-    is.null(tryCatch(check_labels(labels, ""), closedform_error = identity))
-}
-
-# `labels` are those that occur.
-check_labels <- function(labels, name) {
-  if (!all(is_readable(labels))) {
-    bad_column(
-      name, "holds text that is not valid in its encoding, such as ",
-      quote_values(labels[!is_readable(labels)][1L]), ". Name the file's encoding when you read it."
-    )
-  }
-  bare <- bare_labels(labels)
-  levels <- unique(bare[!is.na(bare)])
-  if (length(levels) == 1L && !all(nzchar(trim(labels)))) {
-    bad_column(
-      name, "is either blank or ", quote_values(levels), ", so a blank could be an answer or a ",
-      "missing value. Replace the blanks with a word, or with NA."
-    )
-  }
-  check_missing_marks(levels, name)
-  if (length(levels) > 10L && have_decimal_commas(levels)) {
-    refuse_numbers_as_text(levels, name)
-  }
-  folded <- fold_typing(levels)
-  if (anyDuplicated(folded)) {
-    bad_column(
-      name, "has levels that differ only by case, spacing, letter forms or a final stop: ",
-      quote_values(levels[folded == folded[anyDuplicated(folded)]]),
-      ". Merge them, as `tolower()` does for case, or wrap it in `I()` if they are different."
-    )
-  }
-  NULL
-}
-
-have_decimal_commas <- function(text) {
-  all(grepl("^[-+]?[0-9.]+(,[0-9]+)?([eE][-+]?[0-9]+)?$", text, useBytes = TRUE)) &&
-    any(grepl(",", text, fixed = TRUE, useBytes = TRUE))
-}
-
-check_missing_marks <- function(levels, name) {
-  levels <- levels[is_readable(levels)]
-  marks <- fold_case(levels) %in% missing_marks
-  among_numbers <- any(marks) && !all(marks) && all(grepl(number_pattern, levels[!marks]))
-  if (among_numbers || any(levels == ".")) {
-    bad_column(
-      name, "has the value ", quote_values(if (among_numbers) levels[marks] else "."),
-      ", which looks like a mark for missing values. Give it as `na.strings` when you read the ",
-      "file, or wrap the column in `I()` if it is a category."
-    )
-  }
+    is.null(tryCatch(check_labels(labels, ""), condition = identity))
 }

@@ -1,0 +1,122 @@
+# The evidence for the rules of `R/validate.R`. `R/database-profile.R` has the same from SQL. A
+# source's `size` is its number of rows, which a database counts only to just past `sheet_rows`.
+
+# The columns themselves, or empty ones of their types.
+typed_columns <- function(source) source[["types"]] %||% source[["columns"]]
+
+is_numbers <- function(x) is.numeric(x) && NCOL(x) == 1L || inherits(x, "integer64")
+
+columns_that <- function(source, test) {
+  columns <- typed_columns(source)
+  names <- as.character(names(columns))[vapply(columns, test, NA, USE.NAMES = FALSE)]
+  if (length(names)) names[names %in% source$variables] else names
+}
+
+number_columns <- function(source) {
+  if (is.null(source[["matrix"]])) columns_that(source, is_numbers) else source$variables
+}
+
+text_columns <- function(source) columns_that(source, function(x) is_text(x) || is.logical(x))
+
+# The columns whose values are to be taken as they stand.
+literal_columns <- function(source) {
+  if (isTRUE(source[["literal"]])) {
+    return(source$variables)
+  }
+  names(source[["columns"]])[vapply(source[["columns"]], inherits, NA, "AsIs", USE.NAMES = FALSE)]
+}
+
+first_rows <- function(source, names, limit) {
+  columns <- source[["columns"]][names] %||% source_columns(source, names)
+  if (source$rows > limit) lapply(columns, `[`, seq_len(limit)) else columns
+}
+
+# For each column, in its first `limit` rows: how many are `filled`, the number of distinct
+# `values`, the `least` and `greatest`, and whether all are `whole`.
+profile_numbers <- function(source, names, limit = Inf) UseMethod("profile_numbers")
+
+#' @export
+profile_numbers.default <- function(source, names, limit = Inf) {
+  profile <- function(column) {
+    numbers <- if (is.object(column)) distinct_values(column, seq_along(column)) else column
+    profile_values(as.double(numbers))
+  }
+  found <- vapply(first_rows(source, names, limit), profile, double(5L), USE.NAMES = FALSE)
+  new_profile(split(found, factor(row(found), 1:5)))
+}
+
+profile_values <- function(numbers) {
+  values <- unique.default(numbers)
+  values <- values[!is.na(values)]
+  c(
+    sum(!is.na(numbers)), length(values), min(values, Inf), max(values, -Inf),
+    all(is.finite(values) & values == round(values))
+  )
+}
+
+new_profile <- function(parts) {
+  parts <- `names<-`(as.list(parts), c("filled", "values", "least", "greatest", "whole"))
+  `[[<-`(parts, "whole", parts$whole == 1)
+}
+
+# Whether each column is whole numbers with few values, and two `cases` or more for each.
+are_codes <- function(source, names, cases) {
+  few <- names
+  # The first rows give most measurements away.
+  for (limit in c(200, if (source$size > 200) Inf)) {
+    found <- profile_numbers(source, few, limit)
+    few <- few[found$whole & found$values <= min(10, cases / 2)]
+  }
+  names %in% few
+}
+
+# Among the first `limit` rows that hold anything in these columns: the `cells` of their table, the
+# number of `groups` that occur, and the rows of the one with `least` and of the one with `most`.
+count_cells <- function(source, names, limit = Inf) UseMethod("count_cells")
+
+#' @export
+count_cells.default <- function(source, names, limit = Inf) {
+  rust(wrap__cell_rows, loose_categories(first_rows(source, names, limit)))
+}
+
+# Some columns as categorical data, whatever they hold.
+category_cells <- function(source, names) UseMethod("category_cells")
+
+#' @export
+category_cells.default <- function(source, names) {
+  c(loose_categories(first_rows(source, names, Inf)), list(weights = source$weights))
+}
+
+loose_categories <- function(columns) {
+  data <- encode_categories(columns, strict = FALSE)
+  data$levels[lengths(data$levels) == 0L] <- list("")
+  data
+}
+
+keep_columns <- function(cells, j) {
+  list(levels = cells$levels[j], columns = cells$columns[j], weights = cells$weights)
+}
+
+# The sums of the columns, if one row is the total of the others in each that it fills.
+total_row <- function(source, names) UseMethod("total_row")
+
+#' @export
+total_row.default <- function(source, names) {
+  is_whole_matrix <- !is.null(source[["matrix"]]) && identical(names, source$variables)
+  columns <- if (is_whole_matrix) source$matrix else first_rows(source, names, Inf)
+  for (j in if (!is_whole_matrix) which(vapply(columns, inherits, NA, "integer64"))) {
+    columns[[j]] <- numeric_values(columns[[j]], names[j])
+  }
+  rust(wrap__total_row, list(columns = columns))
+}
+
+# The numeric columns as a matrix, if it is square.
+square_values <- function(source) UseMethod("square_values")
+
+#' @export
+square_values.default <- function(source) {
+  names <- number_columns(source)
+  if (length(names) == source$rows) {
+    matrix(as.double(source[["matrix"]] %||% unlist(source$columns[names], FALSE, FALSE)), source$rows)
+  }
+}

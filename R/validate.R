@@ -1,0 +1,431 @@
+# Every rule about suspect data, for memory and databases alike. Each prevents a result that would
+# be wrong unseen. Its evidence is in `R/data-profile.R`, or in the codes of the categories. A name
+# only decides what the structure leaves open, and no rule looks at a column within `I()`.
+
+count_words <- c("n", "count", "counts", "freq", "frequency")
+total_words <- c("sum", "total", "totals", "grand total", "all")
+identifier_names <- "(^|[._ ])(?i:id)$|[a-z]I[Dd]$|^(?i:id[._ ]|seqn$|subj|patient$|participant$)"
+serial_names <- "(^|[._ ])(?i:key|no|nr|num|row(name|num)?s?|line|index|obs|case|record|serial)$"
+reader_names <- "^(X([.][0-9]+)?|[.]{3}[0-9]+|Unnamed.*)$"
+
+# The most rows that a spreadsheet has, and the size up to which any data may be a table of counts.
+sheet_rows <- 2^20
+small_table <- 1e5
+
+is_named_like <- function(names, pattern) grepl(pattern, names, perl = TRUE, useBytes = TRUE)
+
+is_among <- function(text, words) is_named_like(text, paste0("(?i)^(", paste(words, collapse = "|"), ")$"))
+
+# Numbers ------------------------------------------------------------------------------------------
+
+# The checks of columns that are read as measurements.
+check_measurements <- function(source, variables, named) {
+  check_symmetric(source)
+  numbers <- without(variables[variables %in% number_columns(source)], literal_columns(source))
+  check_row_numbers(source, without(numbers, named))
+  check_total_row(source, numbers)
+}
+
+check_total_row <- function(source, names) {
+  is_long <- source$size > if (length(names) > 1L) 5 else 10
+  sums <- if (length(names) && is_long && source$size <= sheet_rows) total_row(source, names)
+  # Small whole numbers, such as two rare dummies, agree by chance.
+  if (length(sums) && (any(sums != round(sums)) || prod(pmax(abs(sums) / 2, 1)) >= 100)) {
+    bad_input(
+      "One row, most likely the last row, is the total of the others in ", format_names(names),
+      ". Drop it, or wrap the columns in `I()` if it is a case.",
+      variables = names
+    )
+  }
+}
+
+# However its rows are sorted, a symmetric matrix has the same sums by row as by column.
+check_symmetric <- function(source) {
+  values <- if (source$size > 1 && source$size <= length(source$variables)) square_values(source)
+  if (!is.null(values) && !length(literal_columns(source))) {
+    values[is.na(values)] <- t(values)[is.na(values)]
+    sums <- function(of) unname(c(sort(of(values)), sort(of(values^2))))
+    if (!anyNA(values) && isTRUE(all.equal(sums(rowSums), sums(colSums)))) {
+      bad_input(
+        "The data are a symmetric matrix, and no cases. Give covariances or correlations with ",
+        "their number of cases, as `list(cov = x, n.obs = 200)`, and counts with `as.table()`."
+      )
+    }
+  }
+}
+
+# `read.csv()` calls row numbers `X` and data.table `V1`, but those may be one of a series.
+are_made_up <- function(names, all) {
+  is_named_like(names, reader_names) & !(names == "X" & "Y" %in% all) |
+    names == "V1" & !"V2" %in% all
+}
+
+# Numbers that run from 1 to n may be a score or a time, so here the name must agree.
+check_row_numbers <- function(source, names) {
+  made_up <- are_made_up(names, source$variables)
+  suspect <- made_up | is_named_like(names, paste0(identifier_names, "|", serial_names))
+  for (name in names[suspect]) {
+    found <- profile_numbers(source, name)
+    is_serial <- is_run(found) || made_up[match(name, names)] && found$values == found$filled
+    if (found$whole && found$filled > 2 && (is_serial || identifies(name, found))) {
+      refuse_identifier(name)
+    }
+  }
+}
+
+is_run <- function(found) {
+  found$values == found$filled & found$least %in% 0:1 & found$greatest - found$least < found$values
+}
+
+# A subject may have several rows, but a party or a state has many.
+identifies <- function(name, found) {
+  is_named_like(name, identifier_names) &&
+    (found$values == found$filled || found$values > max(20, found$filled / 10))
+}
+
+refuse_identifier <- function(name) {
+  bad_column(
+    name, "looks like an identifier or a row number. Leave it out of the data, or wrap it in ",
+    "`I()` if it is a variable."
+  )
+}
+
+warn_of_coded_categories <- function(source, names) {
+  names <- without(intersect(names, number_columns(source)), literal_columns(source))
+  names <- names[are_codes(source, names, Inf)]
+  names <- names[profile_numbers(source, names)$values %in% 2:3]
+  if (length(names)) {
+    warn(
+      "suspect_data", format_names(names), ": only two or three values, but modelled as normal. ",
+      "Make a `factor()` of each that is a category, and wrap any other in `I()`.",
+      variables = names
+    )
+  }
+}
+
+# A label may mark a value as missing, or the value may lie far beyond all that have none.
+check_value_labels <- function(values, labels, name) {
+  values <- sort(unique(values[is.finite(values)]))
+  gaps <- diff(values)
+  wide <- which(gaps >= 2 * max(gaps[-which.max(gaps)], -Inf) & length(gaps) > 1L)
+  apart <- if (length(wide)) split(values, seq_along(values) > wide)
+  apart <- Filter(function(end) length(end) <= 3L && all(end %in% labels[labels != 0]), apart)
+  says <- is_named_like(names(labels), "(?i)missing|refus|n.t know|not applicable|no answer")
+  suspect <- labels[labels %in% values & (says | labels %in% unlist(apart))]
+  if (length(suspect)) {
+    bad_column(
+      name, "has the value ", suspect[[1L]], ", labelled ", quote_values(names(suspect)[1L]),
+      ", which may stand for no value. Set it to NA, or wrap the column in `I()` if it is one."
+    )
+  }
+}
+
+# Counts -------------------------------------------------------------------------------------------
+
+# The checks of columns that are about to be read as categories.
+check_category_columns <- function(source, variables, named) {
+  numbers <- without(number_columns(source), literal_columns(source))
+  used <- variables[variables %in% numbers]
+  if (length(numbers) && !isTRUE(source$counted)) {
+    check_cross_table(source, used)
+    check_total_row(source, used)
+    check_unused_counts(source, variables, without(numbers, named))
+  }
+  if (length(used) && (length(variables) > 1L || !is_counted(source))) {
+    check_row_numbers(source, without(used, named))
+  }
+  if (is_counted(source) && source$size * length(source$variables) <= small_table) {
+    # The totals of a column count the cases twice, though the model sums it out.
+    others <- without(text_columns(source), c(variables, literal_columns(source)))
+    if (length(others)) {
+      check_total_levels(category_cells(source, c(variables, others)), literal_columns(source))
+    }
+  }
+}
+
+is_counted <- function(source) any(source[["sampling"]]$kind == c("frequencies", "undeclared"))
+
+# Codes are few and small, and counts are not. Two of three signs are enough.
+check_cross_table <- function(source, names) {
+  if (length(names) > 1L && source$size %in% 2:30) {
+    found <- profile_numbers(source, names)
+    rows <- max(found$filled)
+    signs <- c(stats::median(found$values) > rows / 2, max(found$greatest) > rows, source[["labelled"]])
+    if (rows > 1 && all(found$whole & found$least >= 0) && sum(signs) > 1L) {
+      bad_input(
+        format_names(names), " look like the columns of a cross-table. If so, read it with ",
+        "`row.names = 1` and give `as.table(as.matrix(data))`. If each row is a case, make ",
+        "factors of them, or give `family = \"gaussian\"`.",
+        variables = names
+      )
+    }
+  }
+}
+
+# Rows whose cells all occur equally often are a table, if one of the columns `numbers` can count.
+check_unused_counts <- function(source, variables, numbers) {
+  if (any(is_among(numbers, count_words))) {
+    counts <- numbers[is_among(numbers, count_words)][1L]
+    others <- without(c(text_columns(source), number_columns(source)), c(variables, counts))
+    few <- others[vapply(others, function(x) count_cells(source, x)$groups, 0) <= source$size / 2]
+    variables <- without(variables, counts)
+    if (is_tabulated(source, variables, 20, Inf) || is_tabulated(source, c(variables, few), 1, Inf)) {
+      ask_about_counts(source, counts)
+    }
+  } else if (length(numbers) && source$size <= small_table) {
+    last <- utils::tail(intersect(numbers, variables), 1L)
+    if (length(last) && is_tabulated(source, without(variables, last))) {
+      ask_about_counts(source, last)
+    }
+    unused <- without(numbers, variables)
+    all <- union(variables, utils::head(text_columns(source), 30L))
+    # A sample of this size would fill a sparser table without repeating itself.
+    if (length(unused) && (is_tabulated(source, variables, 20, source$size * max(2, source$size / 6)) ||
+      length(all) > length(variables) && is_tabulated(source, all))) {
+      ask_about_counts(source, unused)
+    }
+  }
+}
+
+# Whether each cell that occurs does so equally often, up to `times`, in a table of under `cells`.
+is_tabulated <- function(source, names, times = 1, cells = 2 * source$size) {
+  for (limit in if (length(names)) c(1000, if (source$size > 1000) Inf)) {
+    found <- count_cells(source, names, limit)
+    if (found$most > (if (length(names) > 1L) times else 1) || found$cells >= cells) {
+      return(FALSE)
+    }
+  }
+  length(names) > 0L && found$groups > 1 && found$least == found$most
+}
+
+# Among measurements, a column of whole numbers is one more measurement.
+ask_about_counts <- function(source, names) {
+  found <- profile_numbers(source, names)
+  counts <- found$whole & found$least >= 0 & found$greatest > 1 & found$values > 1
+  counts <- names[counts & (!is_run(found) | is_among(names, count_words))]
+  if (length(counts) && length(counts) >= sum(!found$whole)) {
+    bad_column(
+      counts[length(counts)], "looks like counts, as each cell has the same number of rows. If it ",
+      "is, pass `weights = ", deparse(as.name(counts[length(counts)]), backtick = TRUE), "`. If ",
+      "each row is one case, pass `weights = 1`."
+    )
+  }
+}
+
+# A level that is the sum of the others in every cell, as from `addmargins()`.
+check_total_levels <- function(data, literal = NULL) {
+  size <- length(data[["table"]]) + length(data[["weights"]]) * length(data$levels)
+  if (size > small_table && !any(is_among(unlist(data$levels, use.names = FALSE), total_words))) {
+    return()
+  }
+  halves <- rust(wrap__half_levels, data)
+  for (i in seq_len(nrow(halves))) {
+    name <- data$variables[halves[i, 1L]]
+    if (!name %in% literal && is_total_level(as_cases(data), halves[i, 1L], halves[i, 2L])) {
+      bad_column(
+        name, "has a level ", quote_values(data$levels[[name]][halves[i, 2L]]), " that is the ",
+        "total of the others. Give the counts without their totals, or wrap it in `I()`."
+      )
+    }
+  }
+}
+
+is_total_level <- function(cases, j, level) {
+  columns <- lapply(code_columns(cases), `[`, cases$weights > 0 & !is.na(level_codes(cases, j)))
+  weights <- cases$weights[cases$weights > 0 & !is.na(level_codes(cases, j))]
+  own <- columns[[j]] == level
+  # A total may be over other variables too, and is then blank in them or has its own label.
+  shared <- Filter(function(codes) any(codes[own] %in% codes[!own]), columns[-j])
+  cells <- rep_len(group_numbers(shared), length(own))
+  counts <- tapply(weights, list(cells, columns[[j]]), sum, default = 0)
+  totals <- counts[, as.character(level)]
+  label <- cases$levels[[j]][level]
+  is_named <- is_among(label, if (length(columns) > 1L) total_words else without(total_words, "all"))
+  # Without a name, it must be beyond chance, and no table that was made up or is proportional.
+  is_evident <- prod(pmax(totals[totals %% 5 != 0], 1)) > 1e5 && qr(counts)$rank > 1L ||
+    length(columns) > 1L && all(is.na(unlist(lapply(columns[-j], `[`, own))))
+  all(abs(2 * totals - rowSums(counts)) <= 1e-9 * totals) && (is_named || is_evident)
+}
+
+# Categories ---------------------------------------------------------------------------------------
+
+# The checks of coded `data`, each row of which stands for some `repeats` of the source's.
+check_categories <- function(data, source, named, repeats = NULL) {
+  literal <- literal_columns(source)
+  if (is_counted(source)) {
+    check_total_levels(data, literal)
+  }
+  cells <- list(levels = data$levels, columns = data$columns, weights = repeats)
+  is_headed <- data$variables[1L] %in% data$levels[[1L]]
+  rows <- rust(wrap__level_rows, cells, if (is_headed) Inf else 2)
+  total <- if (is.null(repeats)) length(data$columns[[1L]]) else sum(repeats)
+  suspect <- lengths(rows) > 0L | lengths(data$levels, FALSE) > max(20, total / 20)
+  # The one variable of a table of counts has a level in each row.
+  unnamed <- if (length(data$variables) > 1L || !is_counted(source)) without(data$variables, named)
+  for (j in which(suspect & !data$variables %in% literal)) {
+    own <- rows[[j]] %||% rust(wrap__level_rows, keep_columns(cells, j), Inf)[[1L]]
+    check_merged_cells(data, j, own[-length(own)], repeats)
+    if (data$variables[j] %in% unnamed) {
+      check_unique_levels(data$variables[j], own[-length(own)])
+    }
+  }
+  check_copies(data, without(unnamed, literal))
+  if (length(rows[[1L]]) && length(rows) > 1L && !is_counted(source) && !length(literal)) {
+    check_stray_rows(data, cells, rows[[1L]], total, source$variables)
+  }
+}
+
+# `read.csv()` calls a second column `a` `a.1`, and readr calls the two `a...1` and `a...2`.
+check_copies <- function(data, names) {
+  for (name in names[grepl(".", names, fixed = TRUE, useBytes = TRUE)]) {
+    first <- match(sub("[.]+[0-9]+$", "", name), sub("[.]{3}[0-9]+$", "", data$variables))
+    if (!data$variables[first] %in% c(NA, name) &&
+      identical(level_codes(data, first), level_codes(data, name))) {
+      bad_column(name, "is a second copy of ", format_names(data$variables[first]), ". Leave it out.")
+    }
+  }
+}
+
+# `rows` are those at each level.
+check_unique_levels <- function(name, rows) {
+  found <- list(values = sum(rows > 0), filled = sum(rows))
+  if (found$values >= max(12, 0.9 * found$filled) || found$values > 3 && identifies(name, found)) {
+    refuse_identifier(name)
+  }
+}
+
+check_merged_cells <- function(data, j, rows, repeats) {
+  if (sum(rows) > 1 && max(rows) == 1) {
+    observed <- Reduce(`|`, lapply(code_columns(data)[-j], Negate(is.na)), FALSE)
+    blank <- which(observed & is.na(level_codes(data, j)))
+    blanks <- sum(repeats[blank] %||% length(blank))
+    # A small table of incomplete cases has each cell once.
+    kinds <- if (length(blank)) max(group_numbers(lapply(code_columns(data), `[`, blank)))
+    if (blanks >= sum(rows) && blanks > kinds) {
+      bad_column(
+        data$variables[j], "has each of its values once and is otherwise blank, as merged cells ",
+        "are. Fill them down, as `tidyr::fill()` does, or wrap it in `I()` if the rest are missing."
+      )
+    }
+  }
+}
+
+# A title, a line of names or a note is a row that shares none of its values with any case.
+check_stray_rows <- function(data, cells, first, total, names) {
+  is_heading <- data$levels[[1L]] == data$variables[1L] & first[-length(first)] <= total / 10
+  lone <- which(first[-length(first)] == 1 | is_heading)
+  rows <- if (length(lone)) which(level_codes(data, 1L) %in% lone)
+  found <- list(row = rows, level = level_codes(data, 1L)[rows], chance = rep(total, length(rows)))
+  found$filled <- 0 * rows
+  for (j in seq_along(data$variables)) {
+    if (!length(found$row)) {
+      return()
+    }
+    counts <- rust(wrap__level_rows, keep_columns(cells, j), Inf)[[1L]]
+    codes <- level_codes(data, j)[found$row]
+    alike <- ifelse(is.na(codes), counts[length(counts)], max(1, sum(counts[-length(counts)] == 1)))
+    found[c("chance", "filled")] <- list(found$chance * alike / total, found$filled + !is.na(codes))
+    found <- lapply(found, `[`, is.na(codes) | counts[codes] == first[found$level])
+  }
+  is_untitled <- is_heading[found$level] | any(are_made_up(data$variables, names))
+  # Two rare answers may go together.
+  most <- ifelse(is_untitled, 0.2, 0.02 * (found$filled < 2 | length(data$variables) > 2L))
+  for (row in utils::tail(found$row[found$chance <= most], 1L)) {
+    values <- mapply(function(levels, codes) levels[codes[row]], data$levels, code_columns(data))
+    bad_input(
+      if (is.null(cells$weights)) paste("Row", row) else "One row", " has ",
+      quote_values(values[!is.na(values)]), " in ", format_names(data$variables[!is.na(values)]),
+      ". It shares no value with the cases, and looks ",
+      "like a heading, a total or a note. Drop it, read the file with `skip` to pass over a ",
+      "title, or wrap the columns in `I()` if it is a case."
+    )
+  }
+}
+
+# If the other variables fill their table, a recoded one adds only cells that cannot occur. A model
+# that does not join it to its source would count those against itself.
+check_recoded <- function(data, sets, literal) {
+  if (is.null(data[["columns"]]) || !length(data$variables) %in% 3:50) {
+    return()
+  }
+  cells <- data[c("levels", "columns")]
+  pairs <- rust(wrap__function_pairs, cells)
+  if (!length(pairs) || any(data$variables[pairs] %in% literal)) {
+    return()
+  }
+  # Of two that are functions of each other, the first stays.
+  is_mutual <- paste(pairs[, 2L], pairs[, 1L]) %in% paste(pairs[, 1L], pairs[, 2L])
+  pairs <- pairs[!is_mutual | pairs[, 1L] < pairs[, 2L], , drop = FALSE]
+  is_apart <- function(pair) !any(vapply(sets, function(set) all(pair %in% set), NA))
+  pair <- Find(is_apart, Map(c, data$variables[pairs[, 1L]], data$variables[pairs[, 2L]]))
+  free <- without(seq_along(data$variables), pairs[, 2L])
+  size <- prod(lengths(data$levels)[free])
+  if (!is.null(pair) && length(free) > 1L && size <= min(2500, effective_cases(data) / 5) &&
+    mean(rust(wrap__count_margins, cells, list(free))[[1L]] > 0) > 0.8) {
+    bad_input(
+      format_names(pair[2L]), " is a function of ", format_names(pair[1L]), ", so most of their ",
+      "cells cannot occur, but the model takes them to be possible. Leave one of them out, or ",
+      "put both in one term.",
+      variables = pair
+    )
+  }
+}
+
+# Labels -------------------------------------------------------------------------------------------
+
+# The first are no answers. The others may be, as they are if a factor has them.
+missing_marks <- c(
+  ".", "NULL", "NaN", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"
+)
+doubtful_marks <- c("?", "N/A", "n/a")
+
+# `labels` are those that occur. A factor's are `declared`, and stand with a warning.
+check_labels <- function(labels, name, declared = FALSE) {
+  if (!all(is_readable(labels))) {
+    bad_column(
+      name, "holds text that is not valid in its encoding, such as ",
+      quote_values(labels[!is_readable(labels)][1L]), ". Name the file's encoding when you read it."
+    )
+  }
+  levels <- without(unique(bare_labels(labels)), NA)
+  if (length(levels) == 1L && !all(nzchar(trim(labels)))) {
+    bad_column(
+      name, "is either blank or ", quote_values(levels), ", so a blank could be an answer or a ",
+      "missing value. Replace the blanks with a word, or with NA."
+    )
+  }
+  check_missing_marks(levels, name, declared)
+  if (length(levels) > 10L && have_decimal_commas(levels)) {
+    refuse_numbers_as_text(levels, name)
+  }
+  folded <- fold_typing(levels)
+  if (anyDuplicated(folded)) {
+    doubt_column(
+      name, declared, "has levels that differ only by case, spacing, letter forms or a final stop: ",
+      quote_values(levels[folded == folded[anyDuplicated(folded)]]),
+      ". Merge them, as `tolower()` does for case, or wrap it in `I()` if they are different."
+    )
+  }
+  NULL
+}
+
+check_missing_marks <- function(levels, name, declared = FALSE) {
+  levels <- levels[is_readable(levels)]
+  marks <- fold_case(levels) %in% c(fold_case(c(missing_marks, doubtful_marks)), "-", "na")
+  among_numbers <- any(marks) && !all(marks) && all(grepl(number_pattern, levels[!marks]))
+  marks <- levels[marks & among_numbers | levels %in% c(missing_marks, doubtful_marks)]
+  if (length(marks)) {
+    doubt_column(
+      name, declared && !among_numbers && all(marks %in% doubtful_marks), "has the value ",
+      quote_values(marks), ", which looks like a mark for missing values. Give it as `na.strings` ",
+      "when you read the file, or wrap the column in `I()` if it is a category."
+    )
+  }
+}
+
+doubt_column <- function(name, stands, ...) {
+  if (!stands) {
+    bad_column(name, ...)
+  }
+  warn("suspect_data", format_names(name), " ", ..., variables = name)
+}
