@@ -13,7 +13,7 @@ LIBRARY = $(BUILD)/library/$(R_VERSION)
 WITH_PACKAGE = R_LIBS="$(LIBRARY)$${R_LIBS:+:$$R_LIBS}" CLOSEDFORM_TARGET_DIR="$(BUILD)/target/$(R_VERSION)"
 
 .PHONY: demo test test-rust test-r install lint document dist check bench clean
-.PHONY: setup-build setup-test setup-dev setup-bench bench-rows calibrate
+.PHONY: setup-build setup-test setup-dev setup-bench bench-rows calibrate shipped-data
 .PHONY: test-engines bench-engines test-reporting
 .NOTPARALLEL:
 
@@ -92,6 +92,9 @@ else
 test-reporting:
 	sh tools/conda.sh "$(CACHE)/reporting" tools/reporting/packages.txt $(MAKE) $@ IN_CONDA=yes
 endif
+
+shipped-data: setup-test install
+	$(WITH_PACKAGE) Rscript tools/shipped-data.R $(PACKAGES)
 
 calibrate: install
 	$(WITH_PACKAGE) Rscript tools/calibrate.R "$(DESIGNS)"

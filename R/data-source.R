@@ -90,7 +90,7 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
   # At a decimal comma, `read.csv()` takes the start of such a line for the row's name.
   if (length(source$columns) == 1L && !source$literal) {
     lines <- if (source$labelled) row.names(data) else Find(is_text, source$columns)
-    check_whole_lines(as.character(utils::head(lines, 100L)), names(source$columns))
+    check_whole_lines(lines, names(source$columns))
   }
   source$in_place <- inherits(data, "data.table")
   source$weights <- detach_column(source$weights, source)

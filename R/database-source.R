@@ -79,7 +79,7 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   class(source) <- "closedform_database"
   names <- source$variables
   if (length(names) == 1L && holds_text(source, names) && !literal) {
-    check_whole_lines(as.character(some_values(source, sql_column(source, names))), names)
+    check_whole_lines(some_values(source, sql_column(source, names), most = pilot_rows), names)
   }
   check_counts_once(counts, weights)
   declared <- any(operator_of(weights) == "I", inherits(counts, "AsIs"))

@@ -220,6 +220,7 @@ predict.mvn_lm <- function(object, newdata = NULL, se.fit = FALSE, interval = "n
 
 predictor_columns <- function(fit, newdata) {
   if (is.null(newdata)) {
+    require_own_rows(fit, "predict")
     return(fit$data$columns)
   }
   source <- rows_source(as_rows(newdata))

@@ -150,7 +150,7 @@ check_predictors <- function(source, frame, unnamed) {
   check_measurements(source, names(frame), without(names(frame), unnamed))
   for (name in without(unnamed, literal_columns(source))) {
     if (is.factor(frame[[name]])) {
-      check_unique_levels(name, tabulate(frame[[name]]))
+      check_unique_levels(name, levels(frame[[name]]), tabulate(frame[[name]]))
     }
   }
 }

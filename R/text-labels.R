@@ -63,15 +63,6 @@ refuse_numbers_as_text <- function(column, name) {
   )
 }
 
-check_whole_lines <- function(text, name) {
-  if (length(text) && all(grepl("[;\t]", text, useBytes = TRUE))) {
-    bad_column(
-      name, "holds whole lines, such as ", quote_values(text[1L]),
-      ". Read the file with its own separator, as `read.csv2()` does for semicolons."
-    )
-  }
-}
-
 have_decimal_commas <- function(text) {
   all(grepl("^[-+]?[0-9.]+(,[0-9]+)?([eE][-+]?[0-9]+)?$", text, useBytes = TRUE)) &&
     any(grepl(",", text, fixed = TRUE, useBytes = TRUE))

@@ -198,11 +198,16 @@ is_tabulated <- function(source, names, times = 1, cells = 2 * source$size) {
   length(names) > 0L && found$groups > 1 && found$least == found$most
 }
 
-# Among measurements, a column of whole numbers is one more measurement.
+# Whole numbers are no counts if they are a factor of the design, or are among measurements.
 ask_about_counts <- function(source, names) {
   found <- profile_numbers(source, names)
   counts <- found$whole & found$least >= 0 & found$greatest > 1 & found$values > 1
   counts <- names[counts & (!is_run(found) | is_among(names, count_words))]
+  is_design <- function(name) {
+    rows <- count_cells(source, name)
+    rows$least == rows$most && rows$most > 2
+  }
+  counts <- counts[!vapply(counts, is_design, NA)]
   if (length(counts) && length(counts) >= sum(!found$whole)) {
     bad_column(
       counts[length(counts)], "looks like counts, as each cell has the same number of rows. If it ",
@@ -266,7 +271,7 @@ check_categories <- function(data, source, named, repeats = NULL) {
     own <- rows[[j]] %||% rust(wrap__level_rows, keep_columns(cells, j), Inf)[[1L]]
     check_merged_cells(data, j, own[-length(own)], repeats)
     if (data$variables[j] %in% unnamed) {
-      check_unique_levels(data$variables[j], own[-length(own)])
+      check_unique_levels(data$variables[j], data$levels[[j]], own[-length(own)])
     }
   }
   check_copies(data, without(unnamed, literal))
@@ -287,9 +292,12 @@ check_copies <- function(data, names) {
 }
 
 # `rows` are those at each level.
-check_unique_levels <- function(name, rows) {
+check_unique_levels <- function(name, levels, rows) {
   found <- list(values = sum(rows > 0), filled = sum(rows))
   if (found$values >= max(12, 0.9 * found$filled) || found$values > 3 && identifies(name, found)) {
+    if (looks_numeric(levels) && !all(grepl("^[0-9]+$", levels, useBytes = TRUE))) {
+      refuse_numbers_as_text(levels, name)
+    }
     refuse_identifier(name)
   }
 }
@@ -377,7 +385,7 @@ check_recoded <- function(data, sets, literal) {
 missing_marks <- c(
   ".", "NULL", "NaN", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!"
 )
-doubtful_marks <- c("?", "N/A", "n/a")
+doubtful_marks <- c("?", "N/A", "n/a", "NA")
 
 # `labels` are those that occur. A factor's are `declared`, and stand with a warning.
 check_labels <- function(labels, name, declared = FALSE) {
@@ -410,8 +418,9 @@ check_labels <- function(labels, name, declared = FALSE) {
 }
 
 check_missing_marks <- function(levels, name, declared = FALSE) {
-  levels <- levels[is_readable(levels)]
-  marks <- fold_case(levels) %in% c(fold_case(c(missing_marks, doubtful_marks)), "-", "na")
+  # Among other codes, such as those of countries, "NA" is one too.
+  levels <- without(levels[is_readable(levels)], if (all(is_named_like(levels, "^[A-Z]+$"))) "NA")
+  marks <- fold_case(levels) %in% c(fold_case(c(missing_marks, doubtful_marks)), "-")
   among_numbers <- any(marks) && !all(marks) && all(grepl(number_pattern, levels[!marks]))
   marks <- levels[marks & among_numbers | levels %in% c(missing_marks, doubtful_marks)]
   if (length(marks)) {
@@ -419,6 +428,18 @@ check_missing_marks <- function(levels, name, declared = FALSE) {
       name, declared && !among_numbers && all(marks %in% doubtful_marks), "has the value ",
       quote_values(marks), ", which looks like a mark for missing values. Give it as `na.strings` ",
       "when you read the file, or wrap the column in `I()` if it is a category."
+    )
+  }
+}
+
+# The only column of a file that was read with the wrong separator. A title may have none.
+check_whole_lines <- function(text, name) {
+  text <- without(as.character(unique(text)), NA)
+  lines <- text[grepl("[;\t]|,\\S.*,", text, useBytes = TRUE)]
+  if (length(lines) > 0.75 * length(text)) {
+    bad_column(
+      name, "holds whole lines, such as ", quote_values(lines[1L]), ". Read the file with its own ",
+      "separator, as `read.csv2()` does for semicolons, and pass over any title with `skip`."
     )
   }
 }

@@ -172,6 +172,6 @@ test_that("significance holds its level with few rows, and with sparse tables", 
 })
 
 test_that("a number that is constant within a factor's levels is named with it", {
-  data <- transform(iris, code = as.double(Species))
+  data <- transform(iris, code = I(as.double(Species)))
   expect_error(decomposable_search(data, "mixed"), "`Species` and `code`.*within each cell")
 })

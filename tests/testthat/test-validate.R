@@ -278,8 +278,8 @@ test_that("a stratum that is named only once is refused, in any order of the row
 })
 
 test_that("words and labels for no value are asked about", {
-  for (mark in c("NULL", "#N/A", "?", "N/A")) {
-    expect_categories_refused(reread(cases, na = mark), c("`cured`", "na.strings"))
+  for (mark in c("NULL", "#N/A", "?", "N/A", "\"NA\"")) {
+    expect_categories_refused(reread(cases, na = mark, na.strings = ""), c("`cured`", "na.strings"))
   }
   expect_warning(decomposable_mle(~., reread(cases, na = "N/A", stringsAsFactors = TRUE)), "`cured`")
   expect_silent(decomposable_mle(~., data.frame(gene = c("null", "wild"), sign = c("+", "-"))))
