@@ -45,7 +45,7 @@ column_levels <- function(column, name, first, cases, strict) {
   value_labels <- if (inherits(column, "haven_labelled")) attr(column, "labels")
   if (strict && is.numeric(values)) {
     check_codes(new_profile(profile_values(values[!values %in% value_labels])), name, cases)
-    marks <- value_labels[is_among(names(value_labels), "missing( value)?")]
+    marks <- value_labels[names(value_labels) %in% in_any_case("Missing")]
     if (length(marks)) {
       check_value_labels(values[values %in% marks], marks, name)
     }

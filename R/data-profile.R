@@ -4,26 +4,25 @@
 # The columns themselves, or empty ones of their types.
 typed_columns <- function(source) source[["types"]] %||% source[["columns"]]
 
-is_numbers <- function(x) is.numeric(x) && NCOL(x) == 1L || inherits(x, "integer64")
-
+# The variables that pass a `test`, and have one value in each row.
 columns_that <- function(source, test) {
   columns <- typed_columns(source)
-  names <- as.character(names(columns))[vapply(columns, test, NA, USE.NAMES = FALSE)]
-  if (length(names)) names[names %in% source$variables] else names
+  is_plain <- lengths(columns, FALSE) == source[["rows"]] %||% 0L
+  names <- as.character(names(columns))[is_plain & vapply(columns, test, NA, USE.NAMES = FALSE)]
+  names[match(names, source$variables, 0L) > 0L]
 }
 
 number_columns <- function(source) {
-  if (is.null(source[["matrix"]])) columns_that(source, is_numbers) else source$variables
+  if (is.null(source[["matrix"]])) columns_that(source, is.numeric) else source$variables
 }
 
-text_columns <- function(source) columns_that(source, function(x) is_text(x) || is.logical(x))
+text_columns <- function(source) {
+  columns_that(source, function(x) is.character(x) || is.logical(x) || inherits(x, "factor"))
+}
 
 # The columns whose values are to be taken as they stand.
 literal_columns <- function(source) {
-  if (isTRUE(source[["literal"]])) {
-    return(source$variables)
-  }
-  names(source[["columns"]])[vapply(source[["columns"]], inherits, NA, "AsIs", USE.NAMES = FALSE)]
+  if (isTRUE(source[["literal"]])) source$variables else source[["as_is"]]
 }
 
 first_rows <- function(source, names, limit) {
@@ -42,7 +41,7 @@ profile_numbers.default <- function(source, names, limit = Inf) {
     profile_values(as.double(numbers))
   }
   found <- vapply(first_rows(source, names, limit), profile, double(5L), USE.NAMES = FALSE)
-  new_profile(split(found, factor(row(found), 1:5)))
+  new_profile(found)
 }
 
 profile_values <- function(numbers) {
@@ -54,9 +53,13 @@ profile_values <- function(numbers) {
   )
 }
 
-new_profile <- function(parts) {
-  parts <- `names<-`(as.list(parts), c("filled", "values", "least", "greatest", "whole"))
-  `[[<-`(parts, "whole", parts$whole == 1)
+# From a matrix with a column for each of the data's.
+new_profile <- function(found) {
+  dim(found) <- c(5L, length(found) / 5L)
+  list(
+    filled = found[1L, ], values = found[2L, ], least = found[3L, ], greatest = found[4L, ],
+    whole = found[5L, ] == 1
+  )
 }
 
 # Whether each column is whole numbers with few values, and two `cases` or more for each.
@@ -88,6 +91,10 @@ category_cells.default <- function(source, names) {
 }
 
 loose_categories <- function(columns) {
+  levels <- lapply(columns, attr, "levels")
+  if (all(lengths(levels) > 0L) && all(nzchar(unlist(levels, use.names = FALSE)))) {
+    return(list(variables = names(columns), levels = levels, columns = columns))
+  }
   data <- encode_categories(columns, strict = FALSE)
   data$levels[lengths(data$levels) == 0L] <- list("")
   data
@@ -117,6 +124,8 @@ square_values <- function(source) UseMethod("square_values")
 square_values.default <- function(source) {
   names <- number_columns(source)
   if (length(names) == source$rows) {
-    matrix(as.double(source[["matrix"]] %||% unlist(source$columns[names], FALSE, FALSE)), source$rows)
+    matrix(
+      as.double(source[["matrix"]] %||% unlist(source$columns[names], FALSE, FALSE)), source$rows
+    )
   }
 }

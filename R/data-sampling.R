@@ -30,7 +30,7 @@ new_sampling <- function(are_frequencies, expr, column, counts, sampled_kind) {
   list(kind = kind, label = label)
 }
 
-names_counts <- function(name) any(name %in% "Freq") || length(name) > 0L && is_among(name, count_words)
+names_counts <- function(name) any(name %in% count_words)
 
 # The expression within any `I()`, which declares frequencies.
 undeclared_expression <- function(expr) {

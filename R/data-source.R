@@ -9,49 +9,81 @@
 #' and so on, and a model may call them `1`, `2` or `A`, `B`. For a categorical model, a numeric
 #' matrix is a two-way table if it has fewer than 20 rows or named dimensions, and cases if it is
 #' longer and has column names only. If it could be either, say which with `as.table()` or
-#' `as.data.frame()`. A fit copies the columns that it uses from a data.table, which can be changed
-#' in place, and from nothing else.
+#' `as.data.frame()`. A fit holds only the columns that it uses. It copies them from a data.table,
+#' which can be changed in place, and from nothing else.
+#'
+#' @section A covariance matrix:
+#' Normal fits, tests and searches take a list with `cov` and `n.obs`, as [factanal()] does: the
+#' result of [cov.wt()], say, or [Harman74.cor]. `cov` has the divisor `n.obs - 1`, as from [cov()].
+#' It may be a correlation matrix, or one triangle with `NA` in the other. The means are in
+#' `center`, and are 0 without it. Whatever needs the cases is an error: residuals, robust errors,
+#' imputation, and terms such as `log(x)` or `x:z`.
 #'
 #' @section Weights:
 #' Whole weights are frequencies: a row of weight 2 counts as two cases, and cells may be repeated
-#' or absent. Fractional weights of cases are sampling weights, unless they are wrapped in [I()]:
-#' see [closedform_surveys]. Weights come from `weights`, from the left side of the formula, or else
-#' from a numeric column `Freq`. The left side is never a response: one that looks like it is an
-#' error. If each row of categorical data is a different cell and a column has a name such as `n` or
-#' `count`, say what it is with `weights = n` or `weights = 1`. With `weights = 1`, a column `Freq`
-#' is a variable like any other.
+#' or absent. The print counts the absent ones, which are zeros. Fractional weights of cases are
+#' sampling weights, unless they are wrapped in [I()]: see [closedform_surveys]. Weights come from
+#' `weights` or from the left side of the formula, which is never a response.
+#'
+#' Beside categorical data, a numeric column `Freq` holds the counts unless `weights = 1`. Beside
+#' normal or mixed data it is a variable like any other. For [missing_patterns()] and
+#' [lci_lattice()] it holds the counts if any other numbers are codes, and no cell is repeated.
 #'
 #' @section Columns:
 #' A fit's family is never guessed.
 #' * Categories are factors, strings, logicals, dates, labelled columns, and whole numbers with few
 #'   values. Levels that do not occur have no parameters. Spaces around a level are dropped, and
 #'   one word in two encodings or two Unicode normal forms is one level.
-#' * Measurements are numbers, including `integer64`, labelled and `scale()` columns.
+#' * Measurements are numbers, including `integer64`, labelled, `difftime` and `scale()` columns. In
+#'   a normal fit, a logical is 0 or 1.
 #' * Missing are `NA`, `NaN`, an `NA` level, blank strings and the user-defined missing values of
 #'   labelled columns. Rows with nothing observed are not counted.
+#' * An empty last column with a made-up name, such as `X`, is dropped.
 #'
-#' @section Mistakes in reading a file:
-#' An empty last column with a made-up name, such as `X`, is dropped. These are errors:
-#' * numbers that were read as text, and a level `"."`;
-#' * levels that differ only by case, spacing, letter forms or a final stop;
-#' * a column that is blank but for one value;
-#' * a column of identifiers or row numbers, unless the model names it;
-#' * two columns with one name, and text that is not valid in its encoding;
-#' * totals, as from [addmargins()] or in a last row;
-#' * a line of names that was read as a case, if there are 20 rows or more to tell it from.
+#' @section Suspect data:
+#' Each of these would give a wrong result unseen, and is an error. No rule depends on the order of
+#' the rows, and only those about counts look at columns that are not used. Wrap a column or the
+#' whole data in [I()] to have its values taken as they stand.
 #'
-#' Wrap a column or a table in [I()] to have its values taken as they stand: for genotypes `Aa`
-#' and `aa`, say.
+#' | The data have | They may be |
+#' |---|---|
+#' | A symmetric matrix of numbers | Correlations, and no cases |
+#' | Up to 30 rows of large or distinct whole numbers, as categories | A cross-table |
+#' | Cells that all occur equally often, and a spare column of whole numbers | Counts |
+#' | A row that is the sum of the others, or a level that is in every cell | A total |
+#' | A row that shares no value with any other | A title, a heading or a note |
+#' | A column with each value once, and many blanks | Merged cells |
+#' | A column that is blank but for one value | Ticks |
+#' | A variable that is a function of another, in no term with it | A recoding |
+#' | A variable with its own value in each row, that only `.` takes in | An identifier |
+#' | Text that is mostly numbers, or is whole lines | A file that was misread |
+#' | A level such as `"."` or `"NULL"`, or a labelled value far beyond the rest | Missing values |
+#' | Levels that differ only by case, spacing, letter forms or a final stop | One word |
+#'
+#' For counts, give `weights` the column, or `weights = 1` if each row is a case. A column of
+#' numbers is an identifier only if its name agrees, as `id`, `X` and `No` do and `score` does not.
+#' A factor's levels stand, with a warning of class `closedform_suspect_data`, where they look like
+#' one word or are `"?"` or `"N/A"`. A mixed fit gives that warning for whole numbers with two or
+#' three values. Two columns with one name, and text that is not valid in its encoding, are errors
+#' too.
+#'
+#' A row of totals is sought among up to \eqn{2^{20}}{2^20} rows. Past 100,000 rows, counts are
+#' sought only under a name such as `n` or `count`. Past 100,000 values, so are totals among counts
+#' only in the variables that are used, and if a level has a name such as `"Total"`.
 #'
 #' @seealso [closedform_limits]
 #' @name closedform_data
 #' @param weights A column of `data`, bare or quoted, or a vector. Whole numbers are frequencies,
 #'   and others are [sampling weights][closedform_surveys] unless they are within [I()].
+#' @param variables The variables to use: names, positions, or a formula such as `~ a + b` or
+#'   `~ . - id`. By default, all.
 #' @param na.action `NULL` uses incomplete rows, assuming that values are missing at random.
 #'   `na.omit` drops them, and the fit says how many.
 #' @examples
 #' counts <- as.data.frame(UCBAdmissions)
 #' decomposable_mle(~ Admit * Dept + Gender * Dept, counts)
+#'
+#' independence_test(cov.wt(mtcars), "mpg", "hp", given = "wt")
 #'
 #' typed <- data.frame(smoker = c("yes", "Yes", "no"), sex = c("f", "m", "f"))
 #' try(decomposable_mle(~ smoker * sex, typed))
@@ -176,6 +208,9 @@ open_columns <- function(columns, family, weights, env, counts) {
   }
   rows <- NROW(columns[[1L]])
   source <- list(variables = names(columns), columns = columns, rows = rows, size = rows)
+  if (any(unlist(lapply(columns, oldClass), use.names = FALSE) == "AsIs")) {
+    source$as_is <- names(columns)[vapply(columns, inherits, NA, "AsIs")]
+  }
   expr <- undeclared_expression(weights)
   value <- eval_weights(expr, columns, env)
   check_counts_once(counts, value)

@@ -35,7 +35,8 @@ database_dialect <- function(connection) {
     )
   } else if (inherits(connection, "SQLiteConnection")) {
     list(
-      bytewise = " COLLATE BINARY", logarithm = function(source) sqlite_logarithm(source, connection),
+      bytewise = " COLLATE BINARY",
+      logarithm = function(source) sqlite_logarithm(source, connection),
       fence = " LIMIT -1 OFFSET 0", grouping_sets = FALSE, typed = FALSE,
       trim = "TRIM(%1$s, %2$s)", is_integer = "TYPEOF(#) = 'integer'"
     )

@@ -103,7 +103,9 @@ lookup_sql <- function(part, source, used, env) {
   values <- eval_weights(part, rows, env)
   # A function of other rows gives itself away when it sees these in another order, or one alone.
   picks <- list(c(rev(seq_len(nrow(rows))), 1L), 1L, nrow(rows))
-  agrees <- function(pick) identical(eval_weights(part, rows[pick, , drop = FALSE], env), values[pick])
+  agrees <- function(pick) {
+    identical(eval_weights(part, rows[pick, , drop = FALSE], env), values[pick])
+  }
   if (!is.numeric(values) && !is.logical(values) || !nrow(rows) || !all(vapply(picks, agrees, NA))) {
     return(NA_character_)
   }

@@ -46,7 +46,9 @@ pattern_data.closedform_database <- function(source) {
   check_selection(source["variables"], variables)
   for (name in variables[holds_text(source, variables) & !source$literal]) {
     labels <- some_values(source, sql_column(source, name), most = pilot_rows)
-    with_lazy_remedy(check_missing_marks(na.omit(bare_labels(as.character(labels))), name, is.factor(labels)))
+    with_lazy_remedy(
+      check_missing_marks(na.omit(bare_labels(as.character(labels))), name, is.factor(labels))
+    )
   }
   check_stored_as_numbers(source, variables)
   size <- length(variables)

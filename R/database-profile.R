@@ -10,7 +10,8 @@ profile_numbers.closedform_database <- function(source, names, limit = Inf) {
     greatest = "COALESCE(MAX(#), -1e308)",
     whole = "COALESCE(MIN(CASE WHEN # <> ROUND(#) OR ABS(#) > 1e308 THEN 0 ELSE 1 END), 1)"
   )
-  new_profile(profile_columns(source, sql_number(source, names), aggregates, limit = sql_limit(limit)))
+  found <- profile_columns(source, sql_number(source, names), aggregates, limit = sql_limit(limit))
+  new_profile(as.double(t(found)))
 }
 
 #' @export

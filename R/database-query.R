@@ -63,7 +63,9 @@ profile_columns <- function(source, expressions, aggregates, where = NULL, limit
     query_numbers(source, wanted, sql_rows(source, batch, where, limit))
   }
   batches <- in_batches(expressions, source$dialect$width %/% length(aggregates))
-  found <- matrix(as.double(unlist(lapply(batches, profile))), ncol = length(aggregates), byrow = TRUE)
+  found <- matrix(
+    as.double(unlist(lapply(batches, profile))), ncol = length(aggregates), byrow = TRUE
+  )
   `names<-`(as.data.frame(found), names(aggregates))
 }
 

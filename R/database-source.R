@@ -3,8 +3,7 @@
 #' Give a lazy table from dbplyr as `data`, and the database computes the statistics where the rows
 #' are. The call is otherwise the same as for a data frame, and so is the result. This holds for
 #' [decomposable_mle()], [hierarchical_mle()], [lci_fit()], [mvn_mle()], [missing_patterns()],
-#' [simpson()], [lci_lattice()], [little_test()] and [independence_test()], which needs
-#' `family = "gaussian"` for measurements.
+#' [simpson()], [lci_lattice()], [little_test()] and [independence_test()].
 #'
 #' The engines are DuckDB (with its Parquet files), PostgreSQL, Spark and SQLite. Nothing is
 #' written to the database, and a fit holds no connection.
@@ -23,18 +22,24 @@
 #' rest. If the statistics have more than 100,000 values and are over half the size of the data, as
 #' when nearly every row has its own pattern, they are not fetched: an error of class
 #' `closedform_too_large` offers `collect()`. The same holds past 50 million values, whatever the
-#' size of the data.
+#' size of the data. A table whose rows are drawn at random, as by `slice_sample()`, is refused
+#' where the statistics take more than one scan. Store the sample with `compute()`.
 #'
 #' @section Columns and weights:
-#' Columns are read as in [closedform_data]: `NULL`, `NaN` and blank text are missing, and levels
-#' are cleaned and checked. Wrap the whole table in [I()] to have its values taken as they stand.
-#' Its rows have no order, so no heading is sought in the first, and no total in the last.
-#' `weights` is a column, an expression in the columns, or one number. Fractional weights give
-#' estimates alone, unless they are within [I()]: see [closedform_surveys].
+#' Columns are read as in [closedform_data]: `NULL`, `NaN` and blank text are missing, and the same
+#' rules about suspect data hold. Wrap the whole table in [I()] to have its values taken as they
+#' stand. Text is compared as R compares it, whatever its collation, and names may differ by case.
+#'
+#' `weights` is a column, one number, or an expression, which has R's meaning and not the engine's:
+#' `k / j` is never rounded. It may hold arithmetic, comparisons, `ifelse()`, `is.na()`, `pmin()`,
+#' `pmax()`, the `mean()`, `sum()`, `min()` or `max()` of a column, and any function of a row's
+#' values in columns with up to 1,000 combinations. Make anything else a column with `mutate()`.
+#' Fractional weights give estimates alone, unless they are within [I()]: see [closedform_surveys].
 #'
 #' `covariates` may hold arithmetic, `log()`, `exp()`, `sqrt()` and `abs()` of numeric columns, any
 #' function of a row's values in columns with few values, such as `factor(site)`, and interactions
-#' of these. A term that depends on other rows, such as `poly()` or `scale()`, is an error.
+#' of these. A term that depends on other rows, such as `poly()` or `scale()`, is an error. If
+#' SQLite lacks a mathematical function, RSQLite's extension is loaded into the connection.
 #'
 #' @section What needs rows:
 #' `predict()` and `augment()` take `newdata`, as a data frame. [impute_missing()], [mvn_lm()], and
@@ -130,7 +135,8 @@ connect_source <- function(data) {
   if (anyDuplicated(fold_case(source$variables))) {
     source$aliases <- `names<-`(paste0("c", seq_along(source$variables)), source$variables)
     sql <- paste0(
-      "WITH by_position (", sql_list(source$aliases), ") AS (\n", sql, "\n) SELECT * FROM by_position"
+      "WITH by_position (", sql_list(source$aliases), ") AS (\n", sql,
+      "\n) SELECT * FROM by_position"
     )
   }
   source$from <- paste0("(\n", sql, "\n) t")

@@ -32,7 +32,8 @@ check_database_weights <- function(source) {
   count <- count_rows(source, c(faulty, filled))
   if (count > 0) {
     bad_input(
-      "The counts in ", format_names(source$sampling$label), " must be finite and not negative, but ",
+      "The counts in ", format_names(source$sampling$label),
+      " must be finite and not negative, but ",
       "are missing, infinite or negative in ", count_of(count, "row"), ". Correct them, or use 0 ",
       "for what was not seen.",
       variables = source$sampling$label

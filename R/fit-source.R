@@ -1,10 +1,11 @@
-# The user's columns behind a fit. It holds only those that it uses, so others are sought in its data
-# as they are now.
+# The user's columns behind a fit. It holds only those that it uses, so others are sought in its
+# data as they are now.
 
 keep_source <- function(source, names) {
   source$columns <- source_columns(source, names)
   source$variables <- names
   source[c("matrix", "in_place", "reserved")] <- NULL
+  source$as_is <- if (any(source[["as_is"]] %in% names)) intersect(source$as_is, names)
   source
 }
 

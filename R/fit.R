@@ -70,7 +70,8 @@ label_blocks <- function(found, variables, label) {
   blocks
 }
 
-# `do.call()` puts values in a call: the data with all their columns, a formula with its environment.
+# `do.call()` puts values in a call: the data with all their columns, a formula with its
+# environment.
 plain_call <- function(call) {
   for (i in seq_along(call)) {
     if (is.object(call[[i]]) && inherits(call[[i]], "formula")) {

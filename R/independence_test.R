@@ -83,7 +83,7 @@ independence_test <- function(data, a, b, given = NULL,
   if (is.null(family)) {
     family <- column_family(source, unlist(roles, use.names = FALSE))
     # Only now is it known that a column `Freq` holds counts.
-    if (family == "categorical" && counts_by_freq(source, family)) {
+    if (family == "categorical" && "Freq" %in% source$variables && counts_by_freq(source, family)) {
       source <- open_data(data, family, weights, parent.frame())
       roles <- pick_roles(source)
     }
@@ -115,7 +115,8 @@ format_roles <- function(roles) {
   )
 }
 
-# The family by which to open the data. An array may be a table, unless its entries cannot be counts.
+# The family by which to open the data. An array may be a table, unless its entries cannot be
+# counts.
 container_family <- function(data) {
   is_array <- !missing(data) && is.array(data)
   is_cases <- is_array && is.matrix(data) && !inherits(data, c("table", "ftable")) &&
@@ -125,9 +126,7 @@ container_family <- function(data) {
 }
 
 column_family <- function(source, variables) {
-  numbers <- intersect(variables, c(number_columns(source), columns_that(source, is_duration)))
-  labelled <- Filter(function(x) inherits(x, "haven_labelled"), source[["columns"]][numbers])
-  numbers <- without(numbers, names(labelled)[are_categories(labelled)])
+  numbers <- if (is.null(source[["table"]])) measurable_columns(source, variables)
   if (!length(numbers) || holds_covariances(source)) {
     return(if (length(numbers)) "gaussian" else "categorical")
   }
@@ -141,7 +140,7 @@ column_family <- function(source, variables) {
     }
     return("gaussian")
   }
-  fractional <- numbers[!codes][!profile_numbers(source, numbers[!codes])$whole]
+  fractional <- if (!all(codes)) numbers[!codes][!profile_numbers(source, numbers[!codes])$whole]
   if (length(fractional)) {
     # A mistake in reading the others is the likelier cause.
     categorical_data(`[[<-`(source, "counted", TRUE), others)
@@ -153,6 +152,15 @@ column_family <- function(source, variables) {
     )
   }
   "categorical"
+}
+
+# Those of `variables` that are numbers or durations, and are not labelled throughout.
+measurable_columns <- function(source, variables) {
+  is_measurable <- function(x, name) {
+    is_duration(x) || is.numeric(x) && !(is.object(x) && are_categories(`names<-`(list(x), name)))
+  }
+  columns <- typed_columns(source)[variables]
+  if (is.null(columns)) variables else variables[unlist(Map(is_measurable, columns, variables))]
 }
 
 correlation_test <- function(source, roles, method, level) {

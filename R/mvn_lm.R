@@ -12,12 +12,16 @@
 #' Factors must be fully observed. An incomplete variable may be transformed, but can be in only one
 #' term: a square or an interaction of it could not be normal along with it.
 #'
+#' The fit holds only the columns that it uses. `update()`, `add1()` and `cluster` seek any other in
+#' the data that its call names, if those are unchanged.
+#'
 #' Variables come from `data` alone. Settings, such as the `k` of `poly(x, k)`, may come from the
 #' workspace, and the fit keeps a copy. A column with a label for each of its values is a factor,
 #' unless it is the response or the formula computes with it.
 #'
 #' @param formula A formula, as for [lm()], with an intercept.
-#' @param data A data frame: see [closedform_data].
+#' @param data A data frame, or a covariance matrix with its number of cases: see
+#'   [closedform_data].
 #' @param auxiliary Variables that are not predictors, but that help to predict the missing values
 #'   or their missingness: their names, or a one-sided formula, in which `.` is all the others.
 #' @param subset The rows to use, as a condition or by number. They are chosen before a term such

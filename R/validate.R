@@ -2,8 +2,10 @@
 # be wrong unseen. Its evidence is in `R/data-profile.R`, or in the codes of the categories. A name
 # only decides what the structure leaves open, and no rule looks at a column within `I()`.
 
-count_words <- c("n", "count", "counts", "freq", "frequency")
-total_words <- c("sum", "total", "totals", "grand total", "all")
+in_any_case <- function(words) unique(c(words, tolower(words), toupper(words)))
+
+count_words <- in_any_case(c("N", "Count", "Counts", "Freq", "Frequency"))
+total_words <- in_any_case(c("Sum", "Total", "Totals", "Grand Total", "Grand total", "All"))
 identifier_names <- "(^|[._ ])(?i:id)$|[a-z]I[Dd]$|^(?i:id[._ ]|seqn$|subj|patient$|participant$)"
 serial_names <- "(^|[._ ])(?i:key|no|nr|num|row(name|num)?s?|line|index|obs|case|record|serial)$"
 reader_names <- "^(X([.][0-9]+)?|[.]{3}[0-9]+|Unnamed.*)$"
@@ -13,8 +15,6 @@ sheet_rows <- 2^20
 small_table <- 1e5
 
 is_named_like <- function(names, pattern) grepl(pattern, names, perl = TRUE, useBytes = TRUE)
-
-is_among <- function(text, words) is_named_like(text, paste0("(?i)^(", paste(words, collapse = "|"), ")$"))
 
 # Numbers ------------------------------------------------------------------------------------------
 
@@ -62,11 +62,13 @@ are_made_up <- function(names, all) {
 
 # Numbers that run from 1 to n may be a score or a time, so here the name must agree.
 check_row_numbers <- function(source, names) {
-  made_up <- are_made_up(names, source$variables)
-  suspect <- made_up | is_named_like(names, paste0(identifier_names, "|", serial_names))
-  for (name in names[suspect]) {
+  any_name <- paste(identifier_names, serial_names, reader_names, "^V1$", sep = "|")
+  for (name in if (length(names)) names[is_named_like(names, any_name)]) {
+    if (name %in% c("X", "V1") && !are_made_up(name, source$variables)) {
+      next
+    }
     found <- profile_numbers(source, name)
-    is_serial <- is_run(found) || made_up[match(name, names)] && found$values == found$filled
+    is_serial <- is_run(found) || found$values == found$filled && are_made_up(name, NULL)
     if (found$whole && found$filled > 2 && (is_serial || identifies(name, found))) {
       refuse_identifier(name)
     }
@@ -150,7 +152,9 @@ check_cross_table <- function(source, names) {
   if (length(names) > 1L && source$size %in% 2:30) {
     found <- profile_numbers(source, names)
     rows <- max(found$filled)
-    signs <- c(stats::median(found$values) > rows / 2, max(found$greatest) > rows, source[["labelled"]])
+    signs <- c(
+      stats::median(found$values) > rows / 2, max(found$greatest) > rows, source[["labelled"]]
+    )
     if (rows > 1 && all(found$whole & found$least >= 0) && sum(signs) > 1L) {
       bad_input(
         format_names(names), " look like the columns of a cross-table. If so, read it with ",
@@ -164,12 +168,14 @@ check_cross_table <- function(source, names) {
 
 # Rows whose cells all occur equally often are a table, if one of the columns `numbers` can count.
 check_unused_counts <- function(source, variables, numbers) {
-  if (any(is_among(numbers, count_words))) {
-    counts <- numbers[is_among(numbers, count_words)][1L]
+  if (any(numbers %in% count_words)) {
+    counts <- numbers[numbers %in% count_words][1L]
     others <- without(c(text_columns(source), number_columns(source)), c(variables, counts))
-    few <- others[vapply(others, function(x) count_cells(source, x)$groups, 0) <= source$size / 2]
+    repeats <- function(name) count_cells(source, name, small_table)$groups <= most
+    most <- min(source$size, small_table) / 2
     variables <- without(variables, counts)
-    if (is_tabulated(source, variables, 20, Inf) || is_tabulated(source, c(variables, few), 1, Inf)) {
+    if (is_tabulated(source, variables, 20, Inf) ||
+      is_tabulated(source, c(variables, Filter(repeats, others)), 1, Inf)) {
       ask_about_counts(source, counts)
     }
   } else if (length(numbers) && source$size <= small_table) {
@@ -189,9 +195,12 @@ check_unused_counts <- function(source, variables, numbers) {
 
 # Whether each cell that occurs does so equally often, up to `times`, in a table of under `cells`.
 is_tabulated <- function(source, names, times = 1, cells = 2 * source$size) {
-  for (limit in if (length(names)) c(1000, if (source$size > 1000) Inf)) {
+  times <- if (length(names) > 1L && source$size <= 1e4) times else 1
+  # The first rows mostly settle it.
+  limits <- 10^(3:5)
+  for (limit in if (length(names)) c(limits[limits < source$size], Inf)) {
     found <- count_cells(source, names, limit)
-    if (found$most > (if (length(names) > 1L) times else 1) || found$cells >= cells) {
+    if (found$most > times || found$cells >= cells) {
       return(FALSE)
     }
   }
@@ -202,7 +211,7 @@ is_tabulated <- function(source, names, times = 1, cells = 2 * source$size) {
 ask_about_counts <- function(source, names) {
   found <- profile_numbers(source, names)
   counts <- found$whole & found$least >= 0 & found$greatest > 1 & found$values > 1
-  counts <- names[counts & (!is_run(found) | is_among(names, count_words))]
+  counts <- names[counts & (!is_run(found) | names %in% count_words)]
   is_design <- function(name) {
     rows <- count_cells(source, name)
     rows$least == rows$most && rows$most > 2
@@ -220,7 +229,7 @@ ask_about_counts <- function(source, names) {
 # A level that is the sum of the others in every cell, as from `addmargins()`.
 check_total_levels <- function(data, literal = NULL) {
   size <- length(data[["table"]]) + length(data[["weights"]]) * length(data$levels)
-  if (size > small_table && !any(is_among(unlist(data$levels, use.names = FALSE), total_words))) {
+  if (size > small_table && !any(total_words %in% unlist(data$levels, use.names = FALSE))) {
     return()
   }
   halves <- rust(wrap__half_levels, data)
@@ -245,7 +254,7 @@ is_total_level <- function(cases, j, level) {
   counts <- tapply(weights, list(cells, columns[[j]]), sum, default = 0)
   totals <- counts[, as.character(level)]
   label <- cases$levels[[j]][level]
-  is_named <- is_among(label, if (length(columns) > 1L) total_words else without(total_words, "all"))
+  is_named <- label %in% total_words && (length(columns) > 1L || tolower(label) != "all")
   # Without a name, it must be beyond chance, and no table that was made up or is proportional.
   is_evident <- prod(pmax(totals[totals %% 5 != 0], 1)) > 1e5 && qr(counts)$rank > 1L ||
     length(columns) > 1L && all(is.na(unlist(lapply(columns[-j], `[`, own))))
@@ -286,7 +295,9 @@ check_copies <- function(data, names) {
     first <- match(sub("[.]+[0-9]+$", "", name), sub("[.]{3}[0-9]+$", "", data$variables))
     if (!data$variables[first] %in% c(NA, name) &&
       identical(level_codes(data, first), level_codes(data, name))) {
-      bad_column(name, "is a second copy of ", format_names(data$variables[first]), ". Leave it out.")
+      bad_column(
+        name, "is a second copy of ", format_names(data$variables[first]), ". Leave it out."
+      )
     }
   }
 }
@@ -409,7 +420,8 @@ check_labels <- function(labels, name, declared = FALSE) {
   folded <- fold_typing(levels)
   if (anyDuplicated(folded)) {
     doubt_column(
-      name, declared, "has levels that differ only by case, spacing, letter forms or a final stop: ",
+      name, declared,
+      "has levels that differ only by case, spacing, letter forms or a final stop: ",
       quote_values(levels[folded == folded[anyDuplicated(folded)]]),
       ". Merge them, as `tolower()` does for case, or wrap it in `I()` if they are different."
     )

@@ -7,6 +7,9 @@
 \item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
 and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
+\item{variables}{The variables to use: names, positions, or a formula such as \code{~ a + b} or
+\code{~ . - id}. By default, all.}
+
 \item{na.action}{\code{NULL} uses incomplete rows, assuming that values are missing at random.
 \code{na.omit} drops them, and the fit says how many.}
 }
@@ -21,19 +24,29 @@ and arrays, and \link[=closedform_surveys]{survey designs}. Dimensions without n
 and so on, and a model may call them \code{1}, \code{2} or \code{A}, \code{B}. For a categorical model, a numeric
 matrix is a two-way table if it has fewer than 20 rows or named dimensions, and cases if it is
 longer and has column names only. If it could be either, say which with \code{as.table()} or
-\code{as.data.frame()}. A fit copies the columns that it uses from a data.table, which can be changed
-in place, and from nothing else.
+\code{as.data.frame()}. A fit holds only the columns that it uses. It copies them from a data.table,
+which can be changed in place, and from nothing else.
+}
+
+\section{A covariance matrix}{
+
+Normal fits, tests and searches take a list with \code{cov} and \code{n.obs}, as \code{\link[=factanal]{factanal()}} does: the
+result of \code{\link[=cov.wt]{cov.wt()}}, say, or \link{Harman74.cor}. \code{cov} has the divisor \code{n.obs - 1}, as from \code{\link[=cov]{cov()}}.
+It may be a correlation matrix, or one triangle with \code{NA} in the other. The means are in
+\code{center}, and are 0 without it. Whatever needs the cases is an error: residuals, robust errors,
+imputation, and terms such as \code{log(x)} or \code{x:z}.
 }
 
 \section{Weights}{
 
 Whole weights are frequencies: a row of weight 2 counts as two cases, and cells may be repeated
-or absent. Fractional weights of cases are sampling weights, unless they are wrapped in \code{\link[=I]{I()}}:
-see \link{closedform_surveys}. Weights come from \code{weights}, from the left side of the formula, or else
-from a numeric column \code{Freq}. The left side is never a response: one that looks like it is an
-error. If each row of categorical data is a different cell and a column has a name such as \code{n} or
-\code{count}, say what it is with \code{weights = n} or \code{weights = 1}. With \code{weights = 1}, a column \code{Freq}
-is a variable like any other.
+or absent. The print counts the absent ones, which are zeros. Fractional weights of cases are
+sampling weights, unless they are wrapped in \code{\link[=I]{I()}}: see \link{closedform_surveys}. Weights come from
+\code{weights} or from the left side of the formula, which is never a response.
+
+Beside categorical data, a numeric column \code{Freq} holds the counts unless \code{weights = 1}. Beside
+normal or mixed data it is a variable like any other. For \code{\link[=missing_patterns]{missing_patterns()}} and
+\code{\link[=lci_lattice]{lci_lattice()}} it holds the counts if any other numbers are codes, and no cell is repeated.
 }
 
 \section{Columns}{
@@ -43,32 +56,52 @@ A fit's family is never guessed.
 \item Categories are factors, strings, logicals, dates, labelled columns, and whole numbers with few
 values. Levels that do not occur have no parameters. Spaces around a level are dropped, and
 one word in two encodings or two Unicode normal forms is one level.
-\item Measurements are numbers, including \code{integer64}, labelled and \code{scale()} columns.
+\item Measurements are numbers, including \code{integer64}, labelled, \code{difftime} and \code{scale()} columns. In
+a normal fit, a logical is 0 or 1.
 \item Missing are \code{NA}, \code{NaN}, an \code{NA} level, blank strings and the user-defined missing values of
 labelled columns. Rows with nothing observed are not counted.
+\item An empty last column with a made-up name, such as \code{X}, is dropped.
 }
 }
 
-\section{Mistakes in reading a file}{
+\section{Suspect data}{
 
-An empty last column with a made-up name, such as \code{X}, is dropped. These are errors:
-\itemize{
-\item numbers that were read as text, and a level \code{"."};
-\item levels that differ only by case, spacing, letter forms or a final stop;
-\item a column that is blank but for one value;
-\item a column of identifiers or row numbers, unless the model names it;
-\item two columns with one name, and text that is not valid in its encoding;
-\item totals, as from \code{\link[=addmargins]{addmargins()}} or in a last row;
-\item a line of names that was read as a case, if there are 20 rows or more to tell it from.
+Each of these would give a wrong result unseen, and is an error. No rule depends on the order of
+the rows, and only those about counts look at columns that are not used. Wrap a column or the
+whole data in \code{\link[=I]{I()}} to have its values taken as they stand.\tabular{ll}{
+   The data have \tab They may be \cr
+   A symmetric matrix of numbers \tab Correlations, and no cases \cr
+   Up to 30 rows of large or distinct whole numbers, as categories \tab A cross-table \cr
+   Cells that all occur equally often, and a spare column of whole numbers \tab Counts \cr
+   A row that is the sum of the others, or a level that is in every cell \tab A total \cr
+   A row that shares no value with any other \tab A title, a heading or a note \cr
+   A column with each value once, and many blanks \tab Merged cells \cr
+   A column that is blank but for one value \tab Ticks \cr
+   A variable that is a function of another, in no term with it \tab A recoding \cr
+   A variable with its own value in each row, that only \code{.} takes in \tab An identifier \cr
+   Text that is mostly numbers, or is whole lines \tab A file that was misread \cr
+   A level such as \code{"."} or \code{"NULL"}, or a labelled value far beyond the rest \tab Missing values \cr
+   Levels that differ only by case, spacing, letter forms or a final stop \tab One word \cr
 }
 
-Wrap a column or a table in \code{\link[=I]{I()}} to have its values taken as they stand: for genotypes \code{Aa}
-and \code{aa}, say.
+
+For counts, give \code{weights} the column, or \code{weights = 1} if each row is a case. A column of
+numbers is an identifier only if its name agrees, as \code{id}, \code{X} and \code{No} do and \code{score} does not.
+A factor's levels stand, with a warning of class \code{closedform_suspect_data}, where they look like
+one word or are \code{"?"} or \code{"N/A"}. A mixed fit gives that warning for whole numbers with two or
+three values. Two columns with one name, and text that is not valid in its encoding, are errors
+too.
+
+A row of totals is sought among up to \eqn{2^{20}}{2^20} rows. Past 100,000 rows, counts are
+sought only under a name such as \code{n} or \code{count}. Past 100,000 values, so are totals among counts
+only in the variables that are used, and if a level has a name such as \code{"Total"}.
 }
 
 \examples{
 counts <- as.data.frame(UCBAdmissions)
 decomposable_mle(~ Admit * Dept + Gender * Dept, counts)
+
+independence_test(cov.wt(mtcars), "mpg", "hp", given = "wt")
 
 typed <- data.frame(smoker = c("yes", "Yes", "no"), sex = c("f", "m", "f"))
 try(decomposable_mle(~ smoker * sex, typed))

@@ -7,8 +7,7 @@
 Give a lazy table from dbplyr as \code{data}, and the database computes the statistics where the rows
 are. The call is otherwise the same as for a data frame, and so is the result. This holds for
 \code{\link[=decomposable_mle]{decomposable_mle()}}, \code{\link[=hierarchical_mle]{hierarchical_mle()}}, \code{\link[=lci_fit]{lci_fit()}}, \code{\link[=mvn_mle]{mvn_mle()}}, \code{\link[=missing_patterns]{missing_patterns()}},
-\code{\link[=simpson]{simpson()}}, \code{\link[=lci_lattice]{lci_lattice()}}, \code{\link[=little_test]{little_test()}} and \code{\link[=independence_test]{independence_test()}}, which needs
-\code{family = "gaussian"} for measurements.
+\code{\link[=simpson]{simpson()}}, \code{\link[=lci_lattice]{lci_lattice()}}, \code{\link[=little_test]{little_test()}} and \code{\link[=independence_test]{independence_test()}}.
 }
 \details{
 The engines are DuckDB (with its Parquet files), PostgreSQL, Spark and SQLite. Nothing is
@@ -31,20 +30,26 @@ Small queries on the first rows plan the scan, which is repeated if those rows p
 rest. If the statistics have more than 100,000 values and are over half the size of the data, as
 when nearly every row has its own pattern, they are not fetched: an error of class
 \code{closedform_too_large} offers \code{collect()}. The same holds past 50 million values, whatever the
-size of the data.
+size of the data. A table whose rows are drawn at random, as by \code{slice_sample()}, is refused
+where the statistics take more than one scan. Store the sample with \code{compute()}.
 }
 
 \section{Columns and weights}{
 
-Columns are read as in \link{closedform_data}: \code{NULL}, \code{NaN} and blank text are missing, and levels
-are cleaned and checked. Wrap the whole table in \code{\link[=I]{I()}} to have its values taken as they stand.
-Its rows have no order, so no heading is sought in the first, and no total in the last.
-\code{weights} is a column, an expression in the columns, or one number. Fractional weights give
-estimates alone, unless they are within \code{\link[=I]{I()}}: see \link{closedform_surveys}.
+Columns are read as in \link{closedform_data}: \code{NULL}, \code{NaN} and blank text are missing, and the same
+rules about suspect data hold. Wrap the whole table in \code{\link[=I]{I()}} to have its values taken as they
+stand. Text is compared as R compares it, whatever its collation, and names may differ by case.
+
+\code{weights} is a column, one number, or an expression, which has R's meaning and not the engine's:
+\code{k / j} is never rounded. It may hold arithmetic, comparisons, \code{ifelse()}, \code{is.na()}, \code{pmin()},
+\code{pmax()}, the \code{mean()}, \code{sum()}, \code{min()} or \code{max()} of a column, and any function of a row's
+values in columns with up to 1,000 combinations. Make anything else a column with \code{mutate()}.
+Fractional weights give estimates alone, unless they are within \code{\link[=I]{I()}}: see \link{closedform_surveys}.
 
 \code{covariates} may hold arithmetic, \code{log()}, \code{exp()}, \code{sqrt()} and \code{abs()} of numeric columns, any
 function of a row's values in columns with few values, such as \code{factor(site)}, and interactions
-of these. A term that depends on other rows, such as \code{poly()} or \code{scale()}, is an error.
+of these. A term that depends on other rows, such as \code{poly()} or \code{scale()}, is an error. If
+SQLite lacks a mathematical function, RSQLite's extension is loaded into the connection.
 }
 
 \section{What needs rows}{

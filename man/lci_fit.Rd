@@ -30,6 +30,9 @@ it does not name are left out. It is fitted as it stands, with a warning if it i
 and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
 
 \item{test}{Whether to run \code{\link[=lci_test]{lci_test()}}. If not, the lattice is fitted as it stands.}
+
+\item{variables}{The variables to use: names, positions, or a formula such as \code{~ a + b} or
+\code{~ . - id}. By default, all.}
 }
 \value{
 A fit, with the methods of \link{closedform_gaussian} or \link{closedform_categorical}. It has the

@@ -12,6 +12,9 @@ little_test(data, weights = NULL, variables = NULL)
 
 \item{weights}{A column of \code{data}, bare or quoted, or a vector. Whole numbers are frequencies,
 and others are \link[=closedform_surveys]{sampling weights} unless they are within \code{\link[=I]{I()}}.}
+
+\item{variables}{The variables to use: names, positions, or a formula such as \code{~ a + b} or
+\code{~ . - id}. By default, all.}
 }
 \value{
 An \code{htest}, with the number of \code{patterns}. With one pattern there is nothing to test, and

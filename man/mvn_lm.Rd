@@ -16,7 +16,8 @@ mvn_lm(
 \arguments{
 \item{formula}{A formula, as for \code{\link[=lm]{lm()}}, with an intercept.}
 
-\item{data}{A data frame: see \link{closedform_data}.}
+\item{data}{A data frame, or a covariance matrix with its number of cases: see
+\link{closedform_data}.}
 
 \item{auxiliary}{Variables that are not predictors, but that help to predict the missing values
 or their missingness: their names, or a one-sided formula, in which \code{.} is all the others.}
@@ -46,6 +47,9 @@ is that of a complete predictor which follows from those before it, as in \code{
 \details{
 Factors must be fully observed. An incomplete variable may be transformed, but can be in only one
 term: a square or an interaction of it could not be normal along with it.
+
+The fit holds only the columns that it uses. \code{update()}, \code{add1()} and \code{cluster} seek any other in
+the data that its call names, if those are unchanged.
 
 Variables come from \code{data} alone. Settings, such as the \code{k} of \code{poly(x, k)}, may come from the
 workspace, and the fit keeps a copy. A column with a label for each of its values is a factor,

@@ -27,6 +27,9 @@ and others are \link[=closedform_surveys]{sampling weights} unless they are with
 correlation. A value such as 1\% of the rows is usually enough.}
 
 \item{start}{A fit to the same variables from which to start, such as an \code{\link[=lci_fit]{lci_fit()}}.}
+
+\item{variables}{The variables to use: names, positions, or a formula such as \code{~ a + b} or
+\code{~ . - id}. By default, all.}
 }
 \value{
 A fit, with the methods of \link{closedform_gaussian}.

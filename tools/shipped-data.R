@@ -64,10 +64,14 @@ sets <- do.call(c, lapply(packages, shipped))
 rows <- Map(function(name, data) {
   calls <- calls_for(data)
   found <- vapply(calls, verdict, character(2L))
-  data.frame(name = rep(name, ncol(found)), call = names(calls), kind = found[1L, ], said = found[2L, ])
+  data.frame(
+    name = rep(name, ncol(found)), call = names(calls), kind = found[1L, ], said = found[2L, ]
+  )
 }, names(sets), sets)
 results <- do.call(rbind, unname(rows))
 others <- results[results$kind != "fitted", ]
-print(others[order(others$kind, sub("^`[^ ]*", "", others$said)), ], right = FALSE, row.names = FALSE)
+print(
+  others[order(others$kind, sub("^`[^ ]*", "", others$said)), ], right = FALSE, row.names = FALSE
+)
 cat("\n", length(sets), "data sets,", nrow(results), "calls\n")
 print(table(results$kind))

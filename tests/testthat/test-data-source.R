@@ -96,7 +96,9 @@ test_that("the print counts the cells that a frame of counts lacks", {
   listed <- titanic[titanic$Freq > 0, ]
   expect_match(printed(decomposable_mle(model, listed)), "no row for 8 cells.*structural_zeros")
   expect_false(grepl("no row", printed(decomposable_mle(model, titanic))))
-  expect_false(grepl("no row", printed(decomposable_mle(model, titanic[titanic$Class != "Crew", ]))))
+  expect_false(
+    grepl("no row", printed(decomposable_mle(model, titanic[titanic$Class != "Crew", ])))
+  )
 })
 
 test_that("negative, missing and infinite weights are refused with their row", {

@@ -45,7 +45,9 @@ test_that("random tables, weights and covariates give the same fits", {
   answers <- NULL
   for (i in 1:12) {
     table <- lazy_table(random_rows(sample(c(12, 60, 300), 1)))
-    table <- switch(i %% 3 + 1, table, dplyr::filter(table, k > 1L), dplyr::mutate(table, h = h * j))
+    table <- switch(
+      i %% 3 + 1, table, dplyr::filter(table, k > 1L), dplyr::mutate(table, h = h * j)
+    )
     for (again in 1:3) {
       weights <- random_expression(sample(2, 1))
       calls <- alist(
@@ -72,7 +74,9 @@ test_that("weights divide as in R, and are no other column", {
   set.seed(2)
   table <- lazy_table(random_rows(200))
   for (weights in alist(k * 2, I(k / j), k %/% j, round(k / 2), ifelse(g %in% "a", 2, 1), z / mean(z))) {
-    fit <- function(data) fit_parts(eval(bquote(decomposable_mle(~ g * h, data, weights = .(weights)))))
+    fit <- function(data) {
+      fit_parts(eval(bquote(decomposable_mle(~ g * h, data, weights = .(weights)))))
+    }
     expect_true(expect_as_collected(table, fit))
   }
   expect_bad_input(decomposable_mle(~g, table, weights = cumsum(k)), c("mutate()", "collect()"))
@@ -82,7 +86,9 @@ test_that("names may differ by case", {
   set.seed(3)
   table <- dplyr::mutate(lazy_table(random_rows(200)), G = j * 2L, X = z + k)
   expect_true(expect_as_collected(table, function(data) fit_parts(decomposable_mle(~ G * g, data))))
-  expect_true(expect_as_collected(table, function(data) fit_parts(mvn_mle(data, variables = ~ x + X))))
+  expect_true(
+    expect_as_collected(table, function(data) fit_parts(mvn_mle(data, variables = ~ x + X)))
+  )
 })
 
 # A table made by the engine's own SQL, or a skip if it has no such thing.
@@ -90,7 +96,9 @@ created <- function(columns, rows) {
   connection <- test_engine()$connection
   name <- basename(tempfile("table"))
   made <- try(silent = TRUE, {
-    DBI::dbClearResult(DBI::dbSendStatement(connection, sprintf("CREATE TABLE %s (%s)", name, columns)))
+    DBI::dbClearResult(
+      DBI::dbSendStatement(connection, sprintf("CREATE TABLE %s (%s)", name, columns))
+    )
     DBI::dbExecute(connection, sprintf("INSERT INTO %s VALUES %s", name, toString(rows)))
   })
   testthat::skip_if(inherits(made, "try-error"), "the engine has no such column")
@@ -106,7 +114,9 @@ test_that("a collation merges no levels", {
   rows <- changed(as.data.frame(dplyr::collect(table)), a = I(a))
   expect_bad_input(decomposable_mle(~ a * b, table), "only by case")
   class(table) <- c("AsIs", class(table))
-  expect_equal(fit_parts(decomposable_mle(~ a * b, table)), fit_parts(decomposable_mle(~ a * b, rows)))
+  expect_equal(
+    fit_parts(decomposable_mle(~ a * b, table)), fit_parts(decomposable_mle(~ a * b, rows))
+  )
   expect_equal(coef(mvn_mle(table, ~ a + b)), coef(mvn_mle(rows, ~ a + b)))
 })
 
@@ -128,14 +138,21 @@ test_that("two samples are never mixed", {
   expect_equal(nobs(mvn_mle(dplyr::slice_sample(table, n = 300), variables = 1:5)), 300)
 })
 
-test_that("covariates may have logarithms and roots, and an unused column any type", {
-  rows <- sprintf("(%d, %f, '{\"a\": 1}', %d)", 1:40 %% 3, sin(1:40), 1:40 %% 7 + 1)
-  table <- created("g INTEGER, x FLOAT8, notes JSON, n INTEGER", rows)
-  fit <- function(data) coef(mvn_mle(data, ~ log(n) + sqrt(n) + I(n^0.3), variables = "x"))
+test_that("covariates may have logarithms and roots", {
+  table <- lazy_table(data.frame(x = sin(1:40), z = 1:40 %% 7 + 1))
+  fit <- function(data) coef(mvn_mle(data, ~ log(z) + sqrt(z) + I(z^0.3)))
   expect_true(expect_as_collected(table, fit))
-  expect_true(expect_as_collected(table, function(data) nobs(decomposable_mle(~g, data, weights = n))))
-  expect_bad_input(decomposable_mle(~g, table, weights = x), "negative")
-  expect_equal(nobs(decomposable_mle(~g, table)), 40)
+  expect_bad_input(mvn_mle(table, ~ log(z - 1)), "`z`")
+})
+
+test_that("a column that is not used may have any type", {
+  rows <- sprintf("(%d, '{\"a\": 1}', %d)", 1:40 %% 3, 1:40 %% 7 + 1)
+  # RPostgreSQL warns of each query that returns JSON.
+  suppressWarnings({
+    table <- created("g INTEGER, notes JSON, n INTEGER", rows)
+    cases <- c(nobs(decomposable_mle(~g, table)), nobs(decomposable_mle(~g, table, weights = n)))
+  })
+  expect_equal(cases, c(40, 160))
 })
 
 test_that("a query that fails in a transaction is no lost connection", {

@@ -47,7 +47,9 @@ test_that("mixed data may have an offset, and are refused as in a data frame", {
   expect_same_refusal(table, fit(~ kind * fixed))
   expect_same_refusal(table, fit(~ kind * pw * fixed))
   expect_same_refusal(table, fit(~ kind * pw * twice))
-  expect_same_refusal(lazy_table(transform(rows[c(1:2, 51L), ], pl = pl + 0.5)), fit(~ kind * pw * pl))
+  expect_same_refusal(
+    lazy_table(transform(rows[c(1:2, 51L), ], pl = pl + 0.5)), fit(~ kind * pw * pl)
+  )
   rows$pw[4L] <- Inf
   expect_same_refusal(lazy_table(rows), fit(~ kind * pw))
 })

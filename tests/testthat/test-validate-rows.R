@@ -28,7 +28,9 @@ test_that("a last row of totals under cases is refused, with or without its labe
   total <- sprintf("Total,%d,", sum(as.integer(clinic()$dose)))
   cases <- reread(clinic(), function(lines) c(lines, total, ",,"))
   expect_bad_input(decomposable_mle(~ dose * cured, cases), c("`dose`", "total"))
-  expect_bad_input(decomposable_mle(~., changed(cases, dose = factor(dose))), c("`sex`", "\"Total\""))
+  expect_bad_input(
+    decomposable_mle(~., changed(cases, dose = factor(dose))), c("`sex`", "\"Total\"")
+  )
   summed <- rbind(air, colSums(air, na.rm = TRUE))
   expect_bad_input(mvn_mle(summed), "last row")
   expect_bad_input(mvn_mle(rbind(summed, NA)), "last row")

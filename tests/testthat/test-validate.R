@@ -281,7 +281,9 @@ test_that("words and labels for no value are asked about", {
   for (mark in c("NULL", "#N/A", "?", "N/A", "\"NA\"")) {
     expect_categories_refused(reread(cases, na = mark, na.strings = ""), c("`cured`", "na.strings"))
   }
-  expect_warning(decomposable_mle(~., reread(cases, na = "N/A", stringsAsFactors = TRUE)), "`cured`")
+  expect_warning(
+    decomposable_mle(~., reread(cases, na = "N/A", stringsAsFactors = TRUE)), "`cured`"
+  )
   expect_silent(decomposable_mle(~., data.frame(gene = c("null", "wild"), sign = c("+", "-"))))
   skip_if_not_installed("haven")
   coded <- function(code, labels) {
