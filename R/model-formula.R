@@ -7,7 +7,23 @@ deepest_nesting <- 100L
 most_operands <- 5e4
 
 formula_terms <- function(formula, available) {
-  sum_terms(formula[[length(formula)]], available, depth = 0L)
+  if (length(formula) < 2L) {
+    refuse_empty_operand()
+  }
+  terms <- sum_terms(formula[[length(formula)]], available, depth = 0L)
+  if (!all(nzchar(unlist(terms)))) {
+    refuse_empty_operand()
+  }
+  terms
+}
+
+refuse_empty_operand <- function() {
+  bad_input("An operator in the model formula lacks an operand. Give it one, or leave it out.")
+}
+
+# R lets a call such as `f(, B)` leave an operand empty, but no variable can hold that.
+left_operand <- function(call) {
+  if (is.name(call[[2L]]) && !nzchar(call[[2L]])) refuse_empty_operand() else call[[2L]]
 }
 
 # The column of counts that `Freq ~ ...` names.
@@ -53,7 +69,7 @@ unroll <- function(expr, operators) {
     count <- count + 1L
     operands[count] <- list(expr[[3L]])
     joins[count] <- operator
-    expr <- expr[[2L]]
+    expr <- left_operand(expr)
   }
   if (count >= most_operands) {
     check_operands(count + 1)
@@ -74,7 +90,7 @@ product_names <- function(expr) {
   names <- character()
   while (is.call(expr) && length(names) < 100L && multiplies_by_name(expr)) {
     names <- c(as.character(expr[[3L]]), names)
-    expr <- expr[[2L]]
+    expr <- left_operand(expr)
   }
   names <- if (is.name(expr)) c(as.character(expr), names)
   if (all(names != ".")) names
@@ -143,7 +159,9 @@ deparse_top <- function(expr) {
   if (is.call(expr)) {
     expr <- as.call(lapply(expr, function(part) if (is.call(part)) quote(...) else part))
   }
-  substr(deparse(expr, nlines = 1L), 1L, 60L)
+  # A name that is not valid text cannot be deparsed.
+  text <- tryCatch(deparse(expr, nlines = 1L), error = function(error) toString(all.names(expr)))
+  substr(if (is_readable(text)) text else encodeString(text), 1L, 60L)
 }
 
 dot_terms <- function(available) {
@@ -198,11 +216,12 @@ power_terms <- function(terms, power) {
 
 # To take away `A*B` is to take away `A` and `B`, as in any R formula.
 removed_terms <- function(expr, available, depth) {
-  if (operator_of(expr) == "(" && depth <= deepest_nesting) {
+  form <- paste0(operator_of(expr), length(expr))
+  if (form == "(2" && depth <= deepest_nesting) {
     operands <- unroll(expr[[2L]], "+")$operands
     return(unlist(lapply(operands, removed_terms, available, depth + 1L), recursive = FALSE))
   }
-  if (operator_of(expr) == "^") {
+  if (form == "^3" && depth <= deepest_nesting) {
     return(removed_terms(expr[[2L]], available, depth + 1L))
   }
   unlist(lapply(unroll(expr, "*")$operands, sum_terms, available, depth), recursive = FALSE)

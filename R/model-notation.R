@@ -70,35 +70,99 @@ named_sets <- function(sets, available) {
 }
 
 text_terms <- function(text, available) {
-  if (validEnc(text) && grepl("~", sub("\\[.*", "", text), fixed = TRUE)) {
-    expr <- tryCatch(str2lang(text), error = function(error) NULL)
+  if (!is_readable(text)) {
+    refuse_text(text)
+  }
+  if (grepl("~", sub("\\[.*", "", text), fixed = TRUE)) {
+    expr <- parse_text(text)
     if (operator_of(expr) == "~" && length(expr) == 2L) {
       return(formula_terms(expr, available))
     }
   }
-  if (!validEnc(text) || grepl("\\S", gsub("\\[[^][]*\\][,+]?", "", text))) {
-    bad_input(
-      "The model \"", format_members(strsplit(encodeString(text), "")[[1L]], 60L, ""),
-      "\" cannot be read. Write it as \"[AB][BC]\", as \"[Admit,Dept][Gender,Dept]\" or as ",
-      "a formula."
-    )
-  }
-  contents <- trimws(sub(".*\\[", "", grep("[", strsplit(text, "]", fixed = TRUE)[[1L]],
-    fixed = TRUE, value = TRUE
-  )))
-  bracket_terms(contents, available)
+  bracket_text_terms(text, available) %||% refuse_text(text)
 }
 
-bracket_terms <- function(contents, available) {
-  if (all(contents %in% available)) {
-    return(as.list(contents))
+parse_text <- function(text) tryCatch(str2lang(text), condition = function(condition) NULL)
+
+refuse_text <- function(text) {
+  bad_input(
+    "The model \"", format_members(strsplit(encodeString(text), "")[[1L]], 60L, ""),
+    "\" cannot be read. Write it as \"[AB][BC]\", as \"[Admit,Dept][Gender,Dept]\" or as ",
+    "a formula, with odd names in backticks."
+  )
+}
+
+# This and the next are NULL for text that is not in brackets.
+bracket_text_terms <- function(text, available) {
+  if (grepl("`", text, fixed = TRUE)) {
+    return(quoted_terms(text))
   }
+  contents <- bracket_contents(text)
+  if (!is.null(contents)) bracket_terms(contents, available)
+}
+
+bracket_contents <- function(text) {
+  if (!grepl("\\S", gsub("\\[[^][]*\\][,+]?", "", text))) {
+    pieces <- grep("[", strsplit(text, "]", fixed = TRUE)[[1L]], fixed = TRUE, value = TRUE)
+    trimws(sub(".*\\[", "", pieces))
+  }
+}
+
+# Each name in backticks gives way to its number while the text is split.
+quoted_terms <- function(text) {
+  pieces <- split_at_backticks(text)
+  is_inside <- seq_along(pieces) %% 2L == 0L
+  if (is_inside[length(pieces)]) {
+    return(NULL)
+  }
+  names <- vapply(pieces[is_inside], unescape_name, "", USE.NAMES = FALSE)
+  numbers <- sprintf("`%d`", seq_along(names))
+  contents <- bracket_contents(paste(replace(pieces, is_inside, numbers), collapse = ""))
+  terms <- separated_terms(contents) %||% as.list(contents[nzchar(contents)])
+  members <- as.character(unlist(terms))
+  places <- match(members, numbers)
+  is_quoted <- grepl("`", members, fixed = TRUE)
+  members[is_quoted] <- names[places[is_quoted]]
+  if (!is.null(contents) && !anyNA(members)) split_by_lengths(members, lengths(terms))
+}
+
+# At those that no backslash escapes. A regular expression would take quadratic time.
+split_at_backticks <- function(text) {
+  characters <- strsplit(text, "")[[1L]]
+  places <- seq_along(characters)
+  backslashes <- places - cummax(places * (characters != "\\"))
+  is_mark <- characters == "`" & c(0L, backslashes)[places] %% 2L == 0L
+  sizes <- diff(c(0L, which(is_mark), length(characters) + 1L)) - 1L
+  vapply(split_by_lengths(characters[!is_mark], sizes), paste, "", collapse = "")
+}
+
+# It is read as a string, in which R allows more escapes than in a name. NA if it is no name.
+unescape_name <- function(inner) {
+  if (grepl("\\", inner, fixed = TRUE)) {
+    escaped <- gsub("(?s)\\\\.(*SKIP)(*FAIL)|\"", "\\\\\"", inner, perl = TRUE)
+    inner <- parse_text(paste0("\"", escaped, "\""))
+  }
+  if (is_string(inner) && nzchar(inner)) inner else NA_character_
+}
+
+# NULL if the brackets hold no separator.
+separated_terms <- function(contents) {
   for (separator in c(",", "[*:]", "\\s+")) {
     if (any(grepl(separator, contents))) {
       names <- lapply(strsplit(contents, separator), trimws)
       return(lapply(names, function(term) term[nzchar(term)]))
     }
   }
+}
+
+bracket_terms <- function(contents, available) {
+  if (all(contents %in% available)) {
+    return(as.list(contents))
+  }
+  separated_terms(contents) %||% unseparated_terms(contents, available)
+}
+
+unseparated_terms <- function(contents, available) {
   letters <- strsplit(contents, "")
   # With no separator, "[Admit][Sex]" and "[X1][X2]" hold words, and "[AB][BC]" holds letters.
   are_words <- !all(unlist(letters) %in% available) && (

@@ -14,7 +14,8 @@
 #' * A list of character vectors, or of positions as [loglin()] takes.
 #' * Brackets: `"[12][23]"`, `"[AB][BC]"` or `"[Admit,Dept][Gender,Dept]"`. If no bracket holds a
 #'   comma, each character is a variable, unless the brackets hold names from the data or words
-#'   such as `Admit` and `X1`. With data, numbers that are not names are positions.
+#'   such as `Admit` and `X1`. With data, numbers that are not names are positions. A name in
+#'   backticks is taken whole, with R's escapes, and prints use them wherever they are needed.
 #' * An adjacency matrix or an undirected igraph graph, which stands for its cliques.
 #' * A `model_graph`, a [decomposition()] or a fit.
 #'
@@ -134,8 +135,41 @@ format_terms <- function(sets, variables) {
 }
 
 format_generators <- function(model, most = 20L) {
-  shown <- format_terms(utils::head(model$generators, most), model$variables)
+  sets <- utils::head(model$generators, most)
+  shown <- format_terms(sets, model$variables)
+  if (!reads_back(shown, sets)) {
+    is_split <- any(lengths(sets) > 1L)
+    shown <- vapply(sets, function(set) format_members(quote_odd(set, is_split), 12L, ","), "")
+  }
   shorten(paste0("[", shown, "]"), most, length(model$generators))
+}
+
+# Whether the text `shown` for some `sets` would be read in brackets as those sets.
+reads_back <- function(shown, sets) {
+  names <- unlist(sets)
+  if (!any(grepl("[^A-Za-z0-9._]", names, perl = TRUE, useBytes = TRUE))) {
+    if (any(grepl(",", shown, fixed = TRUE))) {
+      return(TRUE)
+    }
+  } else if (!all(are_printable(names))) {
+    return(FALSE)
+  }
+  if (any(lengths(sets) > 12L)) {
+    sets <- lapply(sets, utils::head, if (all(nchar(names) == 1L)) 62L else 12L)
+    shown <- format_terms(sets, names)
+  }
+  identical(bracket_text_terms(paste0("[", shown, "]", collapse = ""), NULL), sets)
+}
+
+are_printable <- function(names) is_readable(names) & encodeString(names) == names
+
+# Puts in backticks the names that hold a mark of the notation. Unless the text `is_split` by
+# commas, any word could be taken for its letters.
+quote_odd <- function(names, is_split) {
+  odd <- !are_printable(names)
+  marks <- if (is_split) "[][,`]|^[[:space:]]|[[:space:]]$" else "[][,`*:[:space:]]|.."
+  odd[!odd] <- grepl(marks, names[!odd])
+  replace(names, odd, encodeString(names[odd], quote = "`"))
 }
 
 #' @rdname model_graph
@@ -166,9 +200,22 @@ print.model_graph <- function(x, ...) {
 formula.model_graph <- function(x, ...) {
   check_unused(..., accepts = "env")
   check_operands(max(length(x$generators), lengths(x$generators)))
+  check_symbols(x$variables)
   join <- function(operator, operands) Reduce(function(a, b) call(operator, a, b), operands)
   terms <- lapply(x$generators, function(generator) join("*", lapply(generator, as.name)))
   structure(call("~", join("+", terms)), class = "formula", .Environment = globalenv())
+}
+
+# R has no symbol for some names, and in a formula `.` is not a name.
+check_symbols <- function(names) {
+  is_unfit <- names == "." | nchar(names, "bytes") > 8000L | !is_readable(names)
+  is_unfit[!is_unfit] <- enc2native(names[!is_unfit]) != names[!is_unfit]
+  if (any(is_unfit)) {
+    bad_column(
+      names[is_unfit][1L], "cannot be a name in a formula, as it is `.`, very long, or not text ",
+      "in this locale. Rename the variable, or give models as lists of names."
+    )
+  }
 }
 
 #' @rdname model_graph

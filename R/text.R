@@ -87,7 +87,8 @@ cat_field <- function(label, pieces, separator = " ") {
 }
 
 cat_text <- function(..., label = "") {
-  cat_field(label, strsplit(paste0(...), " ", fixed = TRUE)[[1L]])
+  text <- paste0(...)[1L]
+  cat_field(label, strsplit(if (validEnc(text)) text else encodeString(text), " ", TRUE)[[1L]])
 }
 
 # Prints the top left corner of a large matrix, and says so.

@@ -95,3 +95,30 @@ test_that("a model_graph that has been edited is read for what it says", {
   model$generators <- list(c("Admit", "Gender"))
   expect_equal(deviance(decomposable_mle(model, UCBAdmissions)), 0)
 })
+
+test_that("whatever its names, a model is refused or is read back from its print and its formula", {
+  skip_if_not(l10n_info()[["UTF-8"]])
+  set.seed(5)
+  results <- random_round_trips(6L * fuzz_count)$results
+  expect_setequal(results, c("kept", "refused"))
+  expect_gt(mean(results == "kept"), 0.25)
+})
+
+test_that("a print has backticks and commas only where they are needed", {
+  shown <- function(...) trimws(capture.output(print(model_graph(list(...))))[2L])
+  expect_equal(shown(c("A", "B"), c("B", "C")), "[AB][BC]")
+  expect_equal(shown("Admit", "Sex"), "[Admit][Sex]")
+  expect_equal(shown(c("Hair color", "a*b")), "[Hair color,a*b]")
+  expect_equal(shown(c("A", "b")), "[A,b]")
+  expect_equal(shown("AB"), "[`AB`]")
+  expect_equal(shown(c("a,b", "c"), "x[1]"), "[`a,b`,c][`x[1]`]")
+  expect_equal(model_graph("[`a b`*c][`\\``]")$generators, list(c("a b", "c"), "`"))
+})
+
+test_that("a formula that R can hold but not write is refused", {
+  expect_bad_input(model_graph(~ `+`(, B)), "lacks an operand") # nolint: spaces_inside_linter.
+  expect_bad_input(model_graph("~ `*`(A, )"), "lacks an operand")
+  expect_bad_input(model_graph("~ A - `(`()"), "cannot hold")
+  expect_bad_input(formula(model_graph(list(c(".", "A")))), "`.` cannot be a name")
+  expect_bad_input(formula(model_graph(list(strrep("a", 2e4)))), "cannot be a name")
+})
