@@ -18,12 +18,12 @@ conditional_prediction.closedform_categorical <- function(fit, rows, response, t
     }
     found
   })
-  levels <- fit$levels[[position]]
   if (as_class) {
-    return(new_factor(found, levels))
+    return(response_factor(found, fit, response))
   }
+  levels <- fit$levels[[position]]
   attributes(found) <- list(dim = c(count, length(levels)), dimnames = list(NULL, levels))
-  if (identical(type, "class")) likeliest(found) else found
+  if (identical(type, "class")) likeliest(found, fit, response) else found
 }
 
 #' @export
@@ -45,7 +45,7 @@ draw_missing.closedform_categorical <- function(fit, data, request) { # nolint: 
 #' @export
 augment_rows.closedform_categorical <- function(fit, rows, response) { # nolint: object_name_linter.
   is_table <- is.null(rows) && !is.null(fit$data$table)
-  rows <- rows %||% own_rows(fit)
+  rows <- rows %||% with_order(own_rows(fit), fit$data)
   density <- identified(fit, function(fit) log_densities(fit, rows, NULL))
   rows$.fitted <- fit$nobs * exp(density)
   rows$.logdensity <- density
@@ -55,7 +55,7 @@ augment_rows.closedform_categorical <- function(fit, rows, response) { # nolint:
   }
   if (!is.null(response)) {
     probabilities <- predict(fit, rows, response)
-    rows$.class <- likeliest(probabilities)
+    rows$.class <- likeliest(probabilities, fit, response)
     rows$.probability <- probabilities[cbind(seq_len(nrow(rows)), as.integer(rows$.class))]
   }
   rows

@@ -17,7 +17,7 @@ conditional_prediction.closedform_mixed <- function(fit, rows, response, type, s
     return(if (se.fit) both else both$fit)
   }
   colnames(answers) <- levels
-  if (identical(type, "class")) likeliest(answers) else answers
+  if (identical(type, "class")) likeliest(answers, fit, response) else answers
 }
 
 #' @export
@@ -51,7 +51,7 @@ draw_cases.closedform_mixed <- function(fit, nsim, seed, newdata) { # nolint: ob
 
 #' @export
 augment_rows.closedform_mixed <- function(fit, rows, response) { # nolint: object_name_linter.
-  result <- rows %||% mixed_frame(fit$data)
+  result <- rows %||% with_order(mixed_frame(fit$data), fit$data)
   result$.logdensity <- log_densities(fit, rows, NULL)
   if (!is.null(response)) {
     type <- if (any(response %in% names(fit$levels))) "class"

@@ -21,7 +21,8 @@
 #'   2 becomes two cases.
 #' @param m The number of imputations.
 #' @return A data frame in the long form that `mice::as.mids()` takes. `.imp` is 0 for the original
-#'   cases and then 1 to `m`, and `.id` numbers the cases. It follows [set.seed()].
+#'   cases and then 1 to `m`, and `.id` numbers the cases. It follows [set.seed()]. No variable
+#'   may have either name. An ordered factor stays ordered.
 #' @references Schafer, J. L. (1997). *Analysis of Incomplete Multivariate Data*. Chapman & Hall.
 #' @examples
 #' imputations <- impute_missing(mvn_mle(airquality[1:4]), m = 5)
@@ -49,6 +50,8 @@ impute_missing <- function(fit, m = 5) {
       "by the design."
     )
   }
+  shown <- c(fit$variables, names(fit$data[["frame"]]))
+  check_added_names(shown, c(".imp", ".id"), "impute_missing")
   values <- (m + 1) * fit$nobs * length(fit$data$variables)
   check_limit(values, most_values, "The imputations are too large", "values", "Lower `m`.")
   warn_unidentified(fit, "The imputations are arbitrary in that respect.")
@@ -61,7 +64,7 @@ impute_missing <- function(fit, m = 5) {
   copies <- stack_copies(columns, draw_missing(fit, data, request))[fit$variables]
   new_frame(c(
     list(.imp = rep(0:m, each = length(rows)), .id = rep.int(seq_along(rows), m + 1L)),
-    lapply(expand(data[["frame"]]), rep, times = m + 1L), copies
+    lapply(expand(data[["frame"]]), rep, times = m + 1L), with_order(copies, fit$data)
   ))
 }
 

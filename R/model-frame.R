@@ -38,7 +38,7 @@ model.frame.closedform_fit <- function(formula, ...) {
   require_own_rows(fit, "put in a frame")
   design <- linear_design(fit)
   if (is.null(design)) {
-    return(mixed_frame(as_cases(fit$data)))
+    return(with_order(mixed_frame(as_cases(fit$data)), fit$data))
   }
   rows <- predictor_frame(fit)
   frame <- model.frame(

@@ -27,7 +27,8 @@
 #'   Several normal means come as a data frame. With `se.fit`, it is a list of `fit` and `se.fit`.
 #'   A row whose evidence has probability zero under the fit gets `NA`, with a warning; its log
 #'   density is `-Inf`. What the data do not identify, such as a prediction across variables that
-#'   are never observed together, is `NA` too. `simulate()` gives a data frame of `nsim` cases.
+#'   are never observed together, is `NA` too. `simulate()` gives a data frame of `nsim` cases,
+#'   with the attribute `"seed"` that [simulate()] describes. An ordered factor stays ordered.
 #'
 #'   `augment()` gives the rows with their `.logdensity`, and:
 #'   * for categorical data `.fitted`, the expected number of cases that agree with the row; for a
@@ -94,7 +95,8 @@ simulate.closedform_fit <- function(object, nsim = 1, seed = NULL, newdata = NUL
     bad_input("`newdata` gives the covariates of the draws, and this fit has none. Leave it out.")
   }
   warn_unidentified(fit, "The draws are arbitrary in that respect.")
-  draw_cases(fit, nsim, seed, newdata)
+  state <- seed_attribute(seed)
+  `attr<-`(with_order(draw_cases(fit, nsim, seed, newdata), fit$data), "seed", state)
 }
 
 #' @rdname predict.closedform_fit
@@ -102,6 +104,8 @@ simulate.closedform_fit <- function(object, nsim = 1, seed = NULL, newdata = NUL
 augment.closedform_fit <- function(x, newdata = NULL, response = NULL, data = NULL, ...) {
   check_unused(...)
   fit <- check_fit(x)
+  added <- c(".fitted", ".logdensity", ".resid", ".std.resid", ".class", ".probability")
+  check_added_names(fit$variables, added, "augment")
   result <- augment_rows(fit, given_rows(fit, newdata), response)
   if (is.null(data)) {
     return(result)
@@ -167,8 +171,39 @@ print.closedform_prediction <- function(x, ...) {
   invisible(x)
 }
 
-likeliest <- function(probabilities) {
-  new_factor(max.col(probabilities, "first"), colnames(probabilities))
+likeliest <- function(probabilities, fit, response) {
+  response_factor(max.col(probabilities, "first"), fit, response)
+}
+
+response_factor <- function(codes, fit, response) {
+  is_ordered <- response %in% ordered_variables(fit$data)
+  new_factor(codes, fit$levels[[response]], if (is_ordered) "ordered")
+}
+
+# The variables that were ordered factors. Earlier versions kept only the factors themselves.
+ordered_variables <- function(data) {
+  columns <- if (!is.null(data[["levels"]])) data[["columns"]]
+  c(data[["ordered"]], data$variables[which(vapply(columns, is.ordered, NA))])
+}
+
+# A frame of the variables of `data`, in which those are ordered again.
+with_order <- function(frame, data) {
+  for (name in ordered_variables(data)) {
+    if (is.factor(frame[[name]])) {
+      class(frame[[name]]) <- c("ordered", "factor")
+    }
+  }
+  frame
+}
+
+# The result of `verb` has the columns `added` beside the `variables`.
+check_added_names <- function(variables, added, verb) {
+  for (name in added[added %in% variables]) {
+    bad_column(
+      name, "is a variable of the fit, and `", verb, "()` adds a column of that name. Rename the ",
+      "variable, and fit again."
+    )
+  }
 }
 
 warn_impossible <- function(is_impossible) {
@@ -194,14 +229,26 @@ with_seed <- function(seed, value) {
   if (is.null(seed)) {
     return(value)
   }
-  if (!is_number(seed)) {
-    bad_input("`seed` must be NULL or a number.")
-  }
-  if (!exists(".Random.seed", globalenv())) {
-    runif(1L)
-  }
-  saved <- get(".Random.seed", globalenv())
+  saved <- random_state()
   on.exit(list2env(list(.Random.seed = saved), globalenv()))
   set.seed(seed)
   value
+}
+
+# What reproduces the draws, in the form that `stats::simulate()` documents.
+seed_attribute <- function(seed) {
+  if (is.null(seed)) {
+    return(random_state())
+  }
+  if (!is_number(seed) || abs(seed) > .Machine$integer.max) {
+    bad_input("`seed` must be NULL or a number that fits in an integer.")
+  }
+  `attr<-`(seed, "kind", as.list(RNGkind()))
+}
+
+random_state <- function() {
+  if (!exists(".Random.seed", globalenv(), inherits = FALSE)) {
+    runif(1L)
+  }
+  get(".Random.seed", globalenv())
 }
