@@ -19,7 +19,7 @@
 #' but a probability keeps Wilson's, on its effective number of cases.
 #'
 #' @param object,x A fit.
-#' @param parm The coefficients wanted, by name or number.
+#' @param parm The coefficients wanted, by name, number or logical. Negative numbers leave some out.
 #' @param level,conf.level The confidence level.
 #' @param conf.int Whether to add the intervals.
 #' @param exponentiate Whether to give the exponentials of the estimates and limits, such as odds
@@ -62,8 +62,27 @@ confint.closedform_fit <- function(object, parm, level = 0.95, type = "mean", er
   if (missing(parm)) {
     return(limits)
   }
-  known <- if (is.character(parm)) rownames(limits) else as.character(seq_len(nrow(limits)))
-  limits[match_names(as.character(parm), known, "the fit", "coefficient"), , drop = FALSE]
+  limits[chosen_terms(parm, rownames(limits)), , drop = FALSE]
+}
+
+# An index of the `terms` that `parm` stands for.
+chosen_terms <- function(parm, terms) {
+  if (is.null(parm) || is_text(parm)) {
+    return(match_names(as.character(parm), terms, "the fit", "coefficient"))
+  }
+  is_index <- if (is.logical(parm)) {
+    length(parm) %in% c(1L, length(terms)) && !anyNA(parm)
+  } else {
+    is.numeric(parm) && all(abs(parm) %in% seq_along(terms)) && length(unique(sign(parm))) < 2L
+  }
+  if (!is_index) {
+    bad_input(
+      "`parm` must choose among the fit's ", count_of(length(terms), "coefficient"), ". Give ",
+      "their names, their numbers, the negative numbers of those to leave out, or TRUE or FALSE ",
+      "for each."
+    )
+  }
+  parm
 }
 
 #' @rdname closedform_tidiers

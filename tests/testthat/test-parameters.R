@@ -62,3 +62,17 @@ test_that("coef, vcov, confint and tidy tell one story of every fit", {
     expect_equal(cbind(tidied$conf.low, tidied$conf.high), unname(confint(fit)))
   }
 })
+
+test_that("confint() chooses coefficients as it does for lm()", {
+  fit <- mvn_lm(mpg ~ wt + hp, mtcars)
+  reference <- lm(mpg ~ wt + hp, mtcars)
+  for (parm in list(-1, -(1:2), 3:2, "wt")) {
+    expect_equal(confint(fit, parm), confint(reference, parm))
+  }
+  expect_equal(confint(fit, c(FALSE, TRUE, TRUE)), confint(reference, -1))
+  table <- decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions)
+  expect_equal(confint(table, -1), confint(table)[-1, ])
+  for (parm in list(c(-1, 2), 4, -4, 1.5, NA, c(TRUE, FALSE), list(1))) {
+    expect_bad_input(confint(fit, parm), "`parm`")
+  }
+})
