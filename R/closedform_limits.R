@@ -58,6 +58,11 @@
 #' | Terms of a regression, or of covariates, after expansion | 50,000 |
 #' | Values in their model matrix, or in its cross-products | 1,000,000,000 |
 #'
+#' A normal variable is collinear with others if they leave it less than \eqn{10^{-9}} of its
+#' standard deviation, or only the rounding of its values. That takes a closed form, and the rows.
+#' The share is \eqn{10^{-6}} for EM, graphs that do not decompose, mixed data and databases, and
+#' where some effect or covariance is not identified.
+#'
 #' @section Surveys and robust errors:
 #' | What | Limit |
 #' |---|--:|

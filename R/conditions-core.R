@@ -33,7 +33,7 @@ raise_failure <- function(failure, variables) {
     ),
     Collinear = no_mle(
       format_names(blamed), " are collinear in the ", sprintf("%.0f", failure$rows), " rows used ",
-      "for them. Leave one of them out."
+      "for them, or too nearly so to be fitted. Leave one of them out."
     ),
     Unbounded = no_mle(
       "the likelihood grows without bound as the covariance matrix of ", format_set(blamed),
@@ -61,7 +61,7 @@ raise_failure <- function(failure, variables) {
     NoRows = bad_input("The data have no rows with anything observed and a positive weight."),
     NoClosedForm = blame(
       c("bad_input", "no_closed_form"),
-      "values are missing in a way that leaves this mixed model no closed form. ",
+      "values are missing in a way that leaves the mixed model no closed form. ",
       "Pass `na.action = na.omit` to drop the incomplete rows."
     ),
     IncompleteMixedSearch = blame(

@@ -114,7 +114,8 @@ coefficient_covariance <- function(fit, adjusted) {
     kronecker(owner, c(-alias$level, alias$slopes[predictors]))
   }
   aliases <- Filter(function(alias) alias$variable <= max(responses), fit$joint[["aliases"]])
-  block <- regression_blocks(fit$joint[c("mean", "cov")], responses, predictors, fit$nobs)[[1L]]
+  one_maximum <- fit$joint[names(fit$joint) != "aliases"]
+  block <- regression_blocks(one_maximum, responses, predictors, fit$nobs)[[1L]]
   estimates <- c(rbind(block$intercept, t(block$coefficients)))
   target <- list(variables = responses, parents = predictors, part = "coefficients")
   table <- structure(list(), targets = list(target))

@@ -91,7 +91,27 @@ solve_gaussian <- function(data, structure, ridge = 0, start = NULL, steps = NUL
   if (length(found$aliases)) {
     found$joint$aliases <- found$aliases
   }
+  # A covariance that is nearly singular comes with a root, which keeps the digits that it loses.
+  if (!is.null(found[["root"]])) {
+    check_no_redundant(data)
+    found$joint$root <- found$root
+  }
+  found$root <- NULL
   found
+}
+
+# The core can tell apart predictors that `lm()` takes to be redundant.
+check_no_redundant <- function(data) {
+  field <- if (is.null(data[["regression"]])) "design" else "regression"
+  is_whole <- !is.null(data[[field]]) && is.null(data[[field]][["redundant"]])
+  terms <- if (is_whole) drop_redundant(data, field)[[field]]$redundant$terms
+  if (length(terms)) {
+    abort(
+      "no_mle", "The estimate does not exist: ", format_redundant(terms), " is collinear with ",
+      "the terms before it. Leave it out.",
+      variables = unique(terms)
+    )
+  }
 }
 
 warn_of_maximum <- function(found, variables) {

@@ -52,11 +52,13 @@ gaussian_answers <- function(joint, columns, densities) {
 }
 
 # The `wanted` columns with their NAs filled, as `fit`, and their conditional standard deviations if
-# `se.fit`. `part` takes the distribution of the `columns` from the fit's.
+# `se.fit`. `part` takes the distribution of the `columns`, which come first, from the fit's.
 conditional_normal <- function(fit, columns, wanted, se.fit, part = identity) {
   missing <- lapply(columns, function(column) if (anyNA(column)) which(is.na(column)))
   if (!length(fit$unidentified) && is.null(fit$joint[["aliases"]])) {
-    found <- gaussian_answers(part(fit$joint), columns, densities = FALSE)
+    joint <- part(fit$joint)
+    joint$root <- fit$joint[["root"]][seq_along(columns), , drop = FALSE]
+    found <- gaussian_answers(joint, columns, densities = FALSE)
   } else {
     answer <- function(fit) {
       found <- gaussian_answers(part(fit$joint), columns, densities = FALSE)

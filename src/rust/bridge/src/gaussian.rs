@@ -24,7 +24,10 @@ impl FromR<'_> for Normal {
         let (mean, covariance): (Vector, Matrix) = (normal.field("mean")?, normal.field("cov")?);
         let side = mean.len();
         require(covariance.shape() == (side, side), "the mean and covariance differ in size")?;
-        Ok(Self { mean, covariance })
+        let root: Option<Matrix> = normal.field("root")?;
+        let fits = |root: &Matrix| root.nrows() == side && root.ncols() >= side;
+        require(root.as_ref().is_none_or(fits), "the covariance and its root differ in size")?;
+        Ok(Self { mean, covariance, root })
     }
 }
 
@@ -98,6 +101,7 @@ pub fn gaussian_fit(
     Ok(to_r::fit(&found.fit, each(&found.fit.estimates, regression)).and(named! {
         mean: found.normal.mean,
         cov: found.normal.covariance,
+        root: found.normal.root,
         df_unrestricted: found.unrestricted_dimension,
         unidentified: pairs(found.unidentified.pairs),
         aliases: each(&found.unidentified.aliases, |own| {

@@ -57,6 +57,25 @@ impl Cholesky {
         factor.map_err(|_| Cause::FlatLikelihood.of([]))
     }
 
+    /// From L itself, which must have a positive diagonal.
+    pub fn from_lower(lower: Matrix) -> Self {
+        Self(lower)
+    }
+
+    /// The factor of XᵀX, found without forming it, unless the columns of X are dependent.
+    pub fn of_columns(columns: Matrix) -> Option<Self> {
+        let side = columns.ncols();
+        let mut lower = columns.qr().r().transpose();
+        let is_sound = |j: usize| lower[(j, j)].abs() > f64::EPSILON * lower.row(j).norm();
+        if lower.ncols() < side || !(0..side).all(is_sound) {
+            return None;
+        }
+        for (j, mut column) in lower.column_iter_mut().enumerate() {
+            column *= column[j].signum();
+        }
+        Some(Self(lower))
+    }
+
     pub fn lower(&self) -> &Matrix {
         &self.0
     }

@@ -54,7 +54,7 @@ fn the_unrestricted_fit_is_a_fixed_point_of_plain_em() {
             ([60, 1200][random.random_range(0..2)], [0.0, 0.25][random.random_range(0..2)]);
         let mut data = Numbers::random(5, rows, missing, random).perhaps_weighted(random);
         (2..5).for_each(|v| data.columns[v][..rows * v / 20].fill(f64::NAN));
-        let GaussianFit { fit, normal: Normal { mean, covariance }, .. } =
+        let GaussianFit { fit, normal: Normal { mean, covariance, .. }, .. } =
             Fitted::unrestricted(&data).found;
         let next = data.em_step(&mean, &covariance);
         assert_near(mean.as_slice(), next.0.as_slice(), 1e-7);
@@ -73,7 +73,7 @@ fn a_graph_matches_the_expected_covariance_on_its_edges_and_has_zeros_elsewhere(
     trials(30, |random, _| {
         let class = GeneratingClass::new(6, cliques(6, &random_class(6, random).generators));
         let data = Numbers::random(6, 80, [0.0, 0.1][random.random_range(0..2)], random);
-        let GaussianFit { fit, normal: Normal { mean, covariance }, .. } =
+        let GaussianFit { fit, normal: Normal { mean, covariance, .. }, .. } =
             Fitted::of_graph(&data, &class).found;
         let (expected, concentration) =
             (data.em_step(&mean, &covariance).1, inverse(covariance.clone()));
@@ -110,7 +110,7 @@ fn covariates_are_conditioned_on_by_least_squares() {
 fn a_ridge_adds_cases_with_the_observed_variances_and_no_correlation() {
     trials(6, |random, _| {
         let data = Numbers::random(3, 30, [0.0, 0.2][random.random_range(0..2)], random);
-        let GaussianFit { fit, normal: Normal { mean, covariance }, .. } =
+        let GaussianFit { fit, normal: Normal { mean, covariance, .. }, .. } =
             Fitted::new(&data, Specification::Unrestricted, 0, 4.0).unwrap().found;
         let variance = |v: usize, _| {
             Vector::from_vec(data.columns[v].iter().copied().filter(|x| !x.is_nan()).collect())
@@ -138,6 +138,32 @@ fn a_saddle_is_passed_and_both_maxima_are_found() {
     assert_near(&[normal.covariance[0], normal.covariance[1].abs()], &[8.0 / 3.0, 4.0 / 3.0], 1e-7);
     let Some(Diagnostic::MultipleMaxima(_, others)) = fit.convergence.diagnostic else { panic!() };
     assert_near(&others, &[fit.log_likelihood], 1e-10);
+}
+
+#[test]
+fn a_tiny_residual_is_fitted_as_it_is_without_the_part_that_is_explained() {
+    trials(16, |random, _| {
+        let mut data = Numbers::random(3, random.random_range(20..2000), 0.0, random);
+        let plain = Fitted::unrestricted(&data).found;
+        assert!(plain.normal.root.is_none());
+        let (block, runtime) = (Block::new(vec![2], vec![0, 1]), &Runtime::detached(1));
+        let expected = plain.normal.regression(&block, runtime).unwrap();
+        let scale = 10f64.powf(random.random_range(-7.5..-5.0));
+        data.columns[2] = data.columns[0]
+            .iter()
+            .zip(&data.columns[2])
+            .map(|(x, e)| 2.0 * x + scale * e)
+            .collect();
+        let found = Fitted::unrestricted(&data).found;
+        let mut regression = found.normal.regression(&block, runtime).unwrap();
+        regression.coefficients[1] -= 2.0;
+        let variance = regression.covariance[0] / scale.powi(2);
+        assert_near(&[variance], &[expected.covariance[0]], 1e-5);
+        let coefficients = regression.coefficients / scale;
+        assert_near(coefficients.as_slice(), expected.coefficients.as_slice(), 1e-5);
+        let unscaled = found.fit.log_likelihood + found.fit.cases * scale.ln();
+        assert_near(&[unscaled], &[plain.fit.log_likelihood], 1e-5);
+    });
 }
 
 #[test]

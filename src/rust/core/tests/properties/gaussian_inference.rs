@@ -32,7 +32,7 @@ fn standard_errors_are_those_of_the_numerical_information() {
             column.iter_mut().filter(|_| random.random_bool(0.2)).for_each(|x| *x = f64::NAN);
         }
         let fitted = Fitted::of_graph(&data, &class);
-        let Normal { mean, covariance } = &fitted.found.normal;
+        let Normal { mean, covariance, .. } = &fitted.found.normal;
         // The parameters are the means, and the free concentrations in units of the variances.
         let free: Vec<_> = (0..4)
             .map(|v| (v, v))
@@ -83,7 +83,7 @@ fn correlations_and_slopes_have_their_textbook_variances() {
     trials(3, |random, runtime| {
         let data = Numbers::random(2, 50, 0.0, random);
         let fitted = Fitted::unrestricted(&data);
-        let Normal { mean, covariance: c } = &fitted.found.normal;
+        let Normal { mean, covariance: c, .. } = &fitted.found.normal;
         let targets = [
             Target { block: Block::new(vec![0, 1], vec![]), part: Part::Correlations },
             Target { block: Block::new(vec![1], vec![0]), part: Part::Coefficients },

@@ -120,7 +120,7 @@ fn a_ridge_lets_fewer_rows_than_variables_be_imputed() {
         let fitted = Fitted::new(&data, Specification::Unrestricted, 0, 1.0).unwrap();
         let cases = data.cases();
         let posterior = DataAugmentation::new(fitted.estimate(), &cases, runtime).unwrap();
-        let Normal { mean, covariance } = &fitted.found.normal;
+        let Normal { mean, covariance, .. } = &fitted.found.normal;
         let centre = conditional(&data.rows().next().unwrap().0, mean, covariance).0[8];
         let draws = impute(&posterior, 4000, Seed(1), runtime).unwrap().concat();
         let count =

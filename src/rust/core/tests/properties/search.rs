@@ -178,7 +178,8 @@ fn structural_em_lowers_its_penalty_by_the_share_of_rows_that_observe_a_pair() {
     trials(1, |random, runtime| {
         let mut data = Numbers::random(3, 100, 0.0, random);
         data.columns[2].reverse();
-        let score = ScatterScore::new(&data.cases(), Levels::continuous(3), runtime).unwrap();
+        let whole = Numbers { columns: data.columns.clone(), weights: data.weights.clone() };
+        let score = ScatterScore::new(&whole.cases(), Levels::continuous(3), runtime).unwrap();
         let free = Settings {
             penalty: Penalty::PerParameter(0.0),
             start: vec![vec![0], vec![1], vec![2]],

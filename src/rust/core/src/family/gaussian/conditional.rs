@@ -6,7 +6,7 @@
 use crate::linalg::lanes::{
     add_lanes, add_multiple, dot, lanes, multiply, multiply_add, padded, semidefinite_root, Lane,
 };
-use crate::linalg::Matrix;
+use crate::linalg::{Matrix, Vector};
 use crate::random::Stream;
 use rand::Rng;
 use rand_distr::StandardNormal;
@@ -18,11 +18,14 @@ pub struct Concentration {
     entries: Vec<f64>,
     /// Of the concentration matrix, which is Θ without the constant.
     pub log_determinant: f64,
+    /// A matrix R with RᵀR = Θ, which stands in for Θ where that is too nearly singular.
+    pub root: Option<Matrix>,
 }
 
 impl Concentration {
     pub fn zero(side: usize) -> Self {
-        Self { stride: padded(side), entries: vec![0.0; side * padded(side)], log_determinant: 0.0 }
+        let entries = vec![0.0; side * padded(side)];
+        Self { stride: padded(side), entries, log_determinant: 0.0, root: None }
     }
 
     pub fn add(&mut self, places: &[usize], part: &Matrix) {
@@ -40,8 +43,16 @@ impl Concentration {
     /// zᵀΘz, for a padded row.
     #[inline(always)]
     pub fn quadratic_form(&self, z: &[f64]) -> f64 {
+        if let Some(root) = &self.root {
+            return times_row(root, z).norm_squared();
+        }
         self.entries.chunks_exact(self.stride).zip(z).map(|(row, own)| own * dot(row, z)).sum()
     }
+}
+
+#[cold]
+fn times_row(matrix: &Matrix, z: &[f64]) -> Vector {
+    matrix * Vector::from_column_slice(&z[..matrix.ncols()])
 }
 
 /// Room for one pattern at a time.
@@ -54,6 +65,8 @@ pub struct Conditional {
     pulls: Vec<f64>,
     values: Vec<f64>,
     inverses: Inverses,
+    /// What takes a row to its means, if the concentration has a root.
+    coefficients: Option<Matrix>,
 }
 
 impl Conditional {
@@ -67,6 +80,15 @@ impl Conditional {
         upcoming: impl Iterator<Item = &'a [usize]>,
     ) -> f64 {
         let (size, stride) = (missing.len(), padded(missing.len().max(1)));
+        if size != self.size || self.values.is_empty() {
+            (self.size, self.stride) = (size, stride);
+            (self.covariance, self.values) = (vec![0.0; size * stride], vec![0.0; stride]);
+        }
+        self.root.clear();
+        self.coefficients = None;
+        if let Some(root) = concentration.root.as_ref().filter(|_| size > 0) {
+            return self.prepare_from_root(root, missing);
+        }
         if self.inverses.left.is_empty() {
             let (mut patterns, mut count) = ([missing; 4], 1);
             for next in upcoming.take(3).take_while(|next| next.len() == size) {
@@ -77,11 +99,6 @@ impl Conditional {
             self.inverses.left = 0..count;
         }
         let lane = self.inverses.left.next().expect("a lane was filled") % 4;
-        if size != self.size || self.values.is_empty() {
-            (self.size, self.stride) = (size, stride);
-            (self.covariance, self.values) = (vec![0.0; size * stride], vec![0.0; stride]);
-        }
-        self.root.clear();
         let mut entries = self.inverses.entries.iter();
         for i in 0..size {
             for (j, entry) in (0..i + 1).zip(entries.by_ref()) {
@@ -90,6 +107,18 @@ impl Conditional {
             }
         }
         self.inverses.log_determinants[lane]
+    }
+
+    /// The means make the norm of R z least, so they come from the QR factors of its columns.
+    #[cold]
+    fn prepare_from_root(&mut self, root: &Matrix, missing: &[usize]) -> f64 {
+        let (orthogonal, upper) = root.select_columns(missing).qr().unpack();
+        let mut spread = Matrix::identity(self.size, self.size);
+        upper.solve_upper_triangular_unchecked_mut(&mut spread);
+        self.coefficients = Some(-&spread * orthogonal.tr_mul(root));
+        let padded = |matrix: Matrix| matrix.resize_vertically(self.stride, 0.0).data.into();
+        (self.covariance, self.root) = (padded(&spread * spread.transpose()), padded(spread));
+        -2.0 * upper.diagonal().iter().map(|pivot| pivot.abs().ln()).sum::<f64>()
     }
 
     /// The padded rows of the conditional covariance.
@@ -101,6 +130,10 @@ impl Conditional {
     /// The conditional means for the padded row `z`, which holds 0 where it is missing.
     #[inline(always)]
     pub fn means(&mut self, concentration: &Concentration, missing: &[usize], z: &[f64]) -> &[f64] {
+        if let Some(coefficients) = &self.coefficients {
+            self.values[..self.size].copy_from_slice(times_row(coefficients, z).as_slice());
+            return &self.values[..self.size];
+        }
         self.pulls.clear();
         for &place in missing {
             self.pulls.push(-dot(concentration.row(place), z));

@@ -1,6 +1,6 @@
 //! The partial correlation of two variables.
 
-use super::least_squares::factor;
+use super::refinement::Refining;
 use crate::data::Sample;
 use crate::structure::GivenPair;
 use crate::{Block, Error, Result, Runtime};
@@ -25,7 +25,8 @@ pub fn partial_correlation(
     if rows <= size {
         return Err(Error::TooFewRows { set: all.variables, rows, needed: size + 1 });
     }
-    let factor = factor(&moments, &[&given[..], &[pair.0, pair.1]].concat(), runtime)?;
+    let order = [&given[..], &[pair.0, pair.1]].concat();
+    let factor = Refining::new(sample).factor(&moments, &order, runtime)?;
     let slope = factor.lower()[(size, size - 1)] / factor.lower()[(size, size)];
     Ok(PartialCorrelation { slope, cases: moments.weight() })
 }

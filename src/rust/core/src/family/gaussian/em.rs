@@ -134,7 +134,7 @@ impl<'a> GaussianEm<'a> {
             Some(start) => Root::of(start, blocks, &sample.shift, runtime),
             None => {
                 let mean = of_each(|moments| moments.products[(0, 1)] / moments.weight());
-                let independent = Normal { mean, covariance: Matrix::from_diagonal(&variances) };
+                let independent = Normal::new(mean, Matrix::from_diagonal(&variances));
                 Root::of(&independent, blocks, &vec![0.0; sample.size()], runtime)
             }
         };

@@ -4,11 +4,14 @@
 use super::em::GaussianEm;
 use super::identification::{apart, flat_directions, Unidentified};
 use super::incomplete_rows::IncompleteRows;
+use super::refinement::Refining;
+use super::root::Root;
 use super::{LeastSquares, Model, Normal, Regression};
 use crate::data::Sample;
-use crate::fit::{fit_blocks, restarts, Diagnostic, Fit};
+use crate::fit::{estimate_blocks, fit_blocks, restarts, Diagnostic, Family, Fit};
 use crate::linalg::Vector;
 use crate::{Error, Result, Runtime};
+use std::borrow::Cow;
 
 /// A model's estimate with its data, from which inference works.
 #[derive(Clone, Copy)]
@@ -80,7 +83,15 @@ fn fit_known(
         }
     };
     let (adjusted, selection) = model.adjust(&moments, runtime)?;
-    let mut fit: Fit<Regression> = fit_blocks(&model.family, blocks, &adjusted, runtime)?;
+    let observed_with = patterns.observed_with();
+    // The rows can correct only their own moments. Another maximum is found from the covariance.
+    let is_plain = by_em.is_none() && matches!(adjusted, Cow::Borrowed(_));
+    let refining =
+        (is_plain && observed_with.iter().all(|set| set.is_full())).then(|| Refining::new(sample));
+    let mut fit: Fit<Regression> = match &refining {
+        Some(family) => fit_blocks(family, blocks, &moments, runtime)?,
+        None => fit_blocks(&model.family, blocks, &adjusted, runtime)?,
+    };
     fit.convergence = selection.clone();
     if let Some(found) = by_em {
         (fit.log_likelihood, fit.convergence) = found;
@@ -89,7 +100,11 @@ fn fit_known(
         fit.log_likelihood = model.estimate(&adjusted, runtime)?.log_likelihood(blocks, &moments);
     }
     if given > 0 {
-        let own = LeastSquares::of(&blocks[0], &moments[0], runtime)?.log_likelihood();
+        let own = match &refining {
+            Some(family) => family.estimate(&blocks[0], &moments[0], runtime)?,
+            None => LeastSquares::of(&blocks[0], &moments[0], runtime)?,
+        };
+        let own = own.log_likelihood();
         fit.log_likelihood -= own;
         if let Some(Diagnostic::MultipleMaxima(_, others)) = &mut fit.convergence.diagnostic {
             others.iter_mut().for_each(|other| *other -= own);
@@ -97,7 +112,10 @@ fn fit_known(
     }
     let mut normal = Normal::from_regressions(blocks, &fit.estimates, runtime)?;
     normal.mean += Vector::from_column_slice(&sample.shift);
-    let observed_with = patterns.observed_with();
+    if let Some(family) = refining.filter(Refining::met_tiny_pivot) {
+        let root = Root(estimate_blocks(&family, blocks, &moments, runtime)?);
+        normal.root = Some(root.covariance_root(blocks));
+    }
     let flat = flat_directions(model, &normal, &observed_with, runtime)?.len();
     // The model settles a pair that is never observed together, unless it leaves one free.
     let pairs = apart(if flat > 0 { &observed_with } else { &[] });

@@ -59,14 +59,14 @@ impl<'a> NormalInfluence<'a> {
             cases: &sample.cases,
             shift: &sample.shift,
             covariates: model.covariates,
-            concentration: whole.full_concentration(&model.blocks),
+            concentration: whole.full_concentration(&model.blocks, normal),
             columns,
             root,
             loadings: loadings.select_columns(&kept),
         })
     }
 
-    /// Minus the scores of a `completed` row.
+    /// Writes minus the scores of a `completed` row over zeros.
     fn scores(&self, completed: &Completed, mut out: &mut [f64]) {
         let Completed { z, missing, conditional, .. } = completed;
         let mut spread = vec![0.0; if missing.is_empty() { 0 } else { z.len() }];
@@ -80,9 +80,12 @@ impl<'a> NormalInfluence<'a> {
             }
             let (own, last) = (places[places.len() - 1], entries[entries.len() - 1].recip());
             let (scores, rest) = out.split_at_mut(wanted.len());
-            for (score, &a) in scores.iter_mut().zip(wanted) {
-                *score =
-                    z[a] * residual + spread.get(a).unwrap_or(&0.0) - last * f64::from(a == own);
+            // In a closed form these are 0, and a tiny pivot would magnify their rounding.
+            if self.concentration.root.is_none() || !missing.contains(&own) {
+                for (score, &a) in scores.iter_mut().zip(wanted) {
+                    *score = z[a] * residual + spread.get(a).unwrap_or(&0.0)
+                        - last * f64::from(a == own);
+                }
             }
             out = rest;
         }

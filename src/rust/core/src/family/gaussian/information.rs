@@ -10,10 +10,10 @@ use super::incomplete_rows::IncompleteRows;
 use super::least_squares::factor;
 use super::missing_information::{coupled_information, Coupled};
 use super::quantities::{correlation_terms, Part, Quantities, Role, Target, Term};
+use super::refinement::Refining;
 use super::root::{Root, RootColumn};
 use super::{Alias, Estimate};
 use crate::data::moments::places;
-use crate::data::Moments;
 use crate::infer::covariance::Covariance;
 use crate::limits::{GRADIENT_ENTRIES, MATRIX_ENTRIES};
 use crate::linalg::{products_of_panels, Cholesky, Matrix, Vector};
@@ -131,7 +131,12 @@ impl<'a> DeltaMethod<'a> {
         let mut moments = normal.block_moments(&model.blocks, &sample.shift);
         let cases = sample.patterns.cases() + model.family.prior.cases;
         moments.iter_mut().for_each(|moments| moments.products *= cases);
-        let mut complete = Information::new(self.estimate, &moments, |_| false, runtime)?;
+        let of_block = |i: usize, order: &[usize]| {
+            let columns = normal.columns(order, &sample.shift);
+            let from_root = columns.and_then(|own| Cholesky::of_columns(own * cases.sqrt()));
+            from_root.map_or_else(|| factor(&moments[i], order, runtime), Ok)
+        };
+        let mut complete = Information::new(self.estimate, of_block, |_| false, runtime)?;
         complete.hold_at_zero(&self.absent, runtime).map(|()| complete)
     }
 }
@@ -163,7 +168,12 @@ impl Information {
         let (blocks, patterns) = (&model.blocks, &sample.patterns);
         if patterns.factor_over(blocks) {
             let moments = sample.block_moments(blocks, runtime)?;
-            return Self::new(estimate, &model.adjust(&moments, runtime)?.0, |_| false, runtime);
+            let moments = model.adjust(&moments, runtime)?.0;
+            let of_block = |i: usize, order: &[usize]| match normal.root {
+                Some(_) => Refining::new(sample).factor(&moments[i], order, runtime),
+                None => factor(&moments[i], order, runtime),
+            };
+            return Self::new(estimate, of_block, |_| false, runtime);
         }
         let mut filled = vec![false; patterns.size + 1];
         patterns.incomplete_variables().into_iter().for_each(|v| filled[v + 1] = true);
@@ -173,10 +183,12 @@ impl Information {
         // Under a graph, the Hessian of the Lagrangian has the fitted moments in place of these.
         let moments = model.adjust(&moments, runtime)?.0;
         let is_coupled = |column: &RootColumn| column.places.iter().any(|&place| filled[place]);
-        let mut information = Self::new(estimate, &moments, is_coupled, runtime)?;
+        let of_block = |i: usize, order: &[usize]| factor(&moments[i], order, runtime);
+        let mut information = Self::new(estimate, of_block, is_coupled, runtime)?;
         let coupled: Vec<_> = information.columns.iter().filter(|&own| is_coupled(own)).collect();
         if !coupled.is_empty() {
-            let (cases, whole) = (|i| model.cases(i, &moments), root.full_concentration(blocks));
+            let (cases, whole) =
+                (|i| model.cases(i, &moments), root.full_concentration(blocks, normal));
             let mut parts = coupled_information(&coupled, &moments, cases, &rows, &whole, runtime)?;
             parts.pin(&coupled, &flat_products(estimate, runtime)?, moments[0].weight());
             information.coupled = Some(parts.factor(runtime)?);
@@ -184,9 +196,10 @@ impl Information {
         Ok(information)
     }
 
+    /// `factor` gives that of a block's moments, from its number and its order.
     fn new(
         Estimate { model, normal, sample }: Estimate,
-        moments: &[Moments],
+        factor: impl Fn(usize, &[usize]) -> Result<Cholesky>,
         is_coupled: impl Fn(&RootColumn) -> bool,
         runtime: &Runtime,
     ) -> Result<Self> {
@@ -204,7 +217,7 @@ impl Information {
         let mut factors: Vec<Option<Cholesky>> = blocks.iter().map(|_| None).collect();
         for block in free.iter().map(|&j| columns[j].block) {
             if factors[block].is_none() {
-                factors[block] = Some(factor(&moments[block], &blocks[block].order(), runtime)?);
+                factors[block] = Some(factor(block, &blocks[block].order())?);
             }
         }
         Ok(Self { columns, free, factors, coupled: None, constraints: None })

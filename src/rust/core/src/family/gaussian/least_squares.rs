@@ -40,8 +40,11 @@ pub struct LeastSquares {
 
 impl LeastSquares {
     pub fn of(block: &Block, moments: &Moments, runtime: &Runtime) -> Result<Self> {
-        let factor = factor(moments, &block.order(), runtime)?;
-        Ok(Self { factor, given: block.parents.len() + 1, cases: moments.weight() })
+        Ok(Self::new(block, factor(moments, &block.order(), runtime)?, moments.weight()))
+    }
+
+    pub(super) fn new(block: &Block, factor: Cholesky, cases: f64) -> Self {
+        Self { factor, given: block.parents.len() + 1, cases }
     }
 
     pub fn log_likelihood(&self) -> f64 {
@@ -88,7 +91,12 @@ pub fn factor(moments: &Moments, order: &[usize], runtime: &Runtime) -> Result<C
     match try_factor(moments, order, runtime)? {
         Ok(factor) => Ok(factor),
         Err(Dependent(0)) => Err(Cause::NoRows.of([])),
-        Err(Dependent(column)) => Err(explain_dependence(moments, &order[..column], runtime)?),
+        Err(Dependent(column)) => {
+            let places = moments.places(&order[..column]);
+            let with_last = select(&moments.products, &places[..column], &places[column..]);
+            let slopes = factor(moments, &order[..column - 1], runtime)?.solve(with_last);
+            Err(dependence(moments, &order[..column], &slopes))
+        }
     }
 }
 
@@ -111,21 +119,19 @@ fn centred_square(products: &Matrix, j: usize) -> f64 {
     (products[(j, j)] - products[(j, 0)].powi(2) / products[(0, 0)]).max(0.0)
 }
 
-/// Names the variables on which the last of `order` depends.
-fn explain_dependence(moments: &Moments, order: &[usize], runtime: &Runtime) -> Result<Error> {
+/// Names the variables on which the last of `order` depends, given its coefficients on them.
+pub(super) fn dependence(moments: &Moments, order: &[usize], slopes: &Matrix) -> Error {
     let (products, rows) = (&moments.products, moments.rows);
     let places = moments.places(order);
     let (earlier, variable, last) =
         (&order[..order.len() - 1], order[order.len() - 1], places[order.len()]);
     let spread = centred_square(products, last);
     if spread <= 10.0 * ROUNDING * products[(last, last)] {
-        return Ok(Error::Constant { variable, set: moments.variables.clone(), rows });
+        return Error::Constant { variable, set: moments.variables.clone(), rows };
     }
-    let slopes =
-        factor(moments, earlier, runtime)?.solve(select(products, &places[..order.len()], &[last]));
     let matters = |&(_, i): &(&usize, usize)| {
         slopes[i].powi(2) * centred_square(products, places[i]) > 1e-8 * spread
     };
     let others = earlier.iter().zip(1..).filter(matters).map(|(&v, _)| v);
-    Ok(Error::Collinear { variables: sets::collect(others.chain([variable])), rows })
+    Error::Collinear { variables: sets::collect(others.chain([variable])), rows }
 }

@@ -17,7 +17,7 @@ pub fn little_statistic(
     runtime: &Runtime,
 ) -> Result<(f64, f64)> {
     let concentration =
-        Root::of(normal, blocks, &sample.shift, runtime)?.full_concentration(blocks);
+        Root::of(normal, blocks, &sample.shift, runtime)?.full_concentration(blocks, normal);
     let (patterns, size) = (&sample.patterns, sample.size());
     let sums = sample.pooled_by_pattern();
     let (mut conditional, mut z) = (Conditional::default(), vec![0.0; concentration.stride]);

@@ -20,6 +20,7 @@ mod normal;
 mod posterior;
 pub mod predict;
 pub mod quantities;
+mod refinement;
 mod ridge;
 mod root;
 mod sampler;

@@ -1,18 +1,26 @@
 //! A normal distribution, by its mean and covariance.
 
+use super::least_squares::factor;
 use super::{LeastSquares, Regression};
 use crate::data::Moments;
 use crate::limits::MATRIX_ENTRIES;
-use crate::linalg::{select, Matrix, Vector};
+use crate::linalg::{select, Cholesky, Matrix, Vector};
 use crate::{block, memory, Block, Result, Runtime};
 
 #[derive(Clone, Debug)]
 pub struct Normal {
     pub mean: Vector,
     pub covariance: Matrix,
+    /// A matrix R with R Rᵀ equal to the covariance, if that is too nearly singular to hold its own
+    /// residual variances. Only a closed form has one.
+    pub root: Option<Matrix>,
 }
 
 impl Normal {
+    pub fn new(mean: Vector, covariance: Matrix) -> Self {
+        Self { mean, covariance, root: None }
+    }
+
     /// Reconstructs the mean and covariance, parents first (Andersson and Perlman 1991).
     pub fn from_regressions(
         blocks: &[Block],
@@ -22,7 +30,7 @@ impl Normal {
         let size = block::size(blocks);
         MATRIX_ENTRIES.check((size as f64).powi(2), &[])?;
         memory::afford::<f64>(2 * size * size)?;
-        let mut normal = Self { mean: Vector::zeros(size), covariance: Matrix::zeros(size, size) };
+        let mut normal = Self::new(Vector::zeros(size), Matrix::zeros(size, size));
         for (block, regression) in blocks.iter().zip(regressions) {
             runtime.check()?;
             normal.extend(block, regression);
@@ -46,10 +54,42 @@ impl Normal {
         blocks.iter().map(|block| self.moments(&block.scope(), shift)).collect()
     }
 
+    /// If there is a `root`, the columns whose cross-products are those moments.
+    pub(super) fn columns(&self, variables: &[usize], shift: &[f64]) -> Option<Matrix> {
+        let spread = self.root.as_ref()?.select_rows(variables).transpose();
+        let mut columns = spread.insert_row(0, 0.0).insert_column(0, 0.0);
+        columns[(0, 0)] = 1.0;
+        variables.iter().zip(1..).for_each(|(&v, j)| columns[(0, j)] = self.mean[v] - shift[v]);
+        Some(columns)
+    }
+
+    /// The factor of the moments of the constant and then `order`, which lie among `moments`.
+    pub(super) fn factor(
+        &self,
+        moments: &Moments,
+        order: &[usize],
+        shift: &[f64],
+        runtime: &Runtime,
+    ) -> Result<Cholesky> {
+        let from_root = self.columns(order, shift).and_then(Cholesky::of_columns);
+        from_root.map_or_else(|| factor(moments, order, runtime), Ok)
+    }
+
+    /// The least squares of one case of a block, about `shift`.
+    pub(super) fn least_squares(
+        &self,
+        block: &Block,
+        shift: &[f64],
+        runtime: &Runtime,
+    ) -> Result<LeastSquares> {
+        let moments = self.moments(&block.scope(), shift);
+        Ok(LeastSquares::new(block, self.factor(&moments, &block.order(), shift, runtime)?, 1.0))
+    }
+
     /// The regression of a block's variables on its parents.
     pub fn regression(&self, block: &Block, runtime: &Runtime) -> Result<Regression> {
-        let moments = self.moments(&block.scope(), self.mean.as_slice());
-        let mut regression = Regression::from(LeastSquares::of(block, &moments, runtime)?);
+        let mut regression =
+            Regression::from(self.least_squares(block, self.mean.as_slice(), runtime)?);
         regression.shift(block, self.mean.as_slice());
         Ok(regression)
     }

@@ -5,8 +5,9 @@ use super::e_step::augment;
 use super::em::{explain, GaussianEm};
 use super::incomplete_rows::IncompleteRows;
 use super::predict::{Rows, Wanted};
+use super::refinement::Refining;
 use super::root::Root;
-use super::{Estimate, Model};
+use super::{Estimate, Model, Normal};
 use crate::data::{Cases, Moments, Numeric, Sample};
 use crate::infer::impute::Posterior;
 use crate::random::Stream;
@@ -14,6 +15,7 @@ use crate::{Result, Runtime};
 
 pub struct DataAugmentation<'a> {
     model: &'a Model,
+    normal: &'a Normal,
     sample: &'a Sample<'a>,
     /// The rows to complete.
     rows: Rows<'a>,
@@ -42,7 +44,7 @@ impl<'a> DataAugmentation<'a> {
                 Method::Chain(rows, start, steps as usize)
             }
         };
-        Ok(Self { model, sample, rows: Rows::new(cases, &sample.shift, runtime)?, method })
+        Ok(Self { model, normal, sample, rows: Rows::new(cases, &sample.shift, runtime)?, method })
     }
 
     /// A draw given complete data. Where a block has a graph, the draw for the saturated block is
@@ -60,7 +62,11 @@ impl<'a> DataAugmentation<'a> {
             let is_plain = model.family.prior.is_flat() && model.selection(number).is_none();
             cases - if is_plain { coefficients } else { coefficients.min(cases / 2.0) }
         };
-        let root = Root::draw(blocks, &model.adjust(moments, runtime)?.0, df, stream, runtime)?;
+        if self.normal.root.is_some() && matches!(self.method, Method::Exact(_)) {
+            return Root::draw(&Refining::new(self.sample), blocks, moments, df, stream, runtime);
+        }
+        let adjusted = model.adjust(moments, runtime)?.0;
+        let root = Root::draw(&model.family, blocks, &adjusted, df, stream, runtime)?;
         if (0..blocks.len()).all(|number| model.selection(number).is_none()) {
             return Ok(root);
         }
@@ -91,7 +97,7 @@ impl Posterior for DataAugmentation<'_> {
     }
 
     fn complete(&self, root: Root, stream: &mut Stream, runtime: &Runtime) -> Result<Vec<f64>> {
-        let concentration = root.full_concentration(&self.model.blocks);
+        let concentration = root.full_concentration(&self.model.blocks, self.normal);
         Ok(self.rows.fill(&concentration, Wanted::Draws(stream), runtime)?.values)
     }
 }

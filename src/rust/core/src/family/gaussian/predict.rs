@@ -45,7 +45,7 @@ pub fn predict(
     runtime: &Runtime,
 ) -> Result<Filling> {
     let mean = normal.mean.as_slice();
-    let concentration = Root::of(normal, blocks, mean, runtime)?.full_concentration(blocks);
+    let concentration = Root::of(normal, blocks, mean, runtime)?.full_concentration(blocks, normal);
     Rows::new(cases, mean, runtime)?.fill(&concentration, wanted, runtime)
 }
 

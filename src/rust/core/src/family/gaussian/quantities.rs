@@ -2,11 +2,12 @@
 //! a linear model are all regressions of some variables on others, under the fitted distribution.
 
 use super::identification::Unidentified;
-use super::least_squares::factor;
-use super::{LeastSquares, Normal, Regression};
-use crate::data::Moments;
+use super::{Normal, Regression};
 use crate::linalg::{Matrix, Vector};
 use crate::{sets, Block, Result, Runtime};
+
+/// A correlation is kept from rounding to 1, where it would have no test or interval.
+const MOST: f64 = 1.0 - f64::EPSILON;
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Part {
@@ -103,15 +104,18 @@ impl Quantities {
         unidentified: &Unidentified,
         runtime: &Runtime,
     ) -> Result<Self> {
-        let all = normal.moments(&(0..shift.len()).collect::<Vec<usize>>(), shift);
+        let variables: Vec<usize> = (0..shift.len()).collect();
+        let (all, root) = (normal.moments(&variables, shift), normal.columns(&variables, shift));
+        // With M = XᵀX, an image keeps its digits if X l is taken first.
+        let columns = root.as_ref().unwrap_or(&all.products);
+        let image = |part: Matrix| root.as_ref().map(|root| root.tr_mul(&part)).unwrap_or(part);
         let mut quantities = Self::default();
         for (number, target) in targets.iter().enumerate() {
             let block = &target.block;
-            let moments = normal.moments(&block.scope(), shift);
-            let mut regression = Regression::from(LeastSquares::of(block, &moments, runtime)?);
-            let of_parents = all.products.select_columns(&all.places(&block.parents));
-            let of_own = all.products.select_columns(&all.places(&block.variables)[1..]);
-            let residuals = quantities.keep(of_own - &of_parents * &regression.coefficients);
+            let mut regression = Regression::from(normal.least_squares(block, shift, runtime)?);
+            let of_parents = columns.select_columns(&all.places(&block.parents));
+            let of_own = columns.select_columns(&all.places(&block.variables)[1..]);
+            let residuals = quantities.keep(image(of_own - &of_parents * &regression.coefficients));
             regression.shift(block, shift);
             unidentified.blank(block, &mut regression);
             unidentified.blank_aliased(normal, block, &mut regression, runtime)?;
@@ -119,8 +123,8 @@ impl Quantities {
                 quantities.push_covariances((number, target), &regression.covariance, residuals);
                 continue;
             }
-            let contrasts =
-                quantities.keep(of_parents * contrasts(block, &moments, shift, runtime)?);
+            let factor = normal.factor(&all, &block.parents, shift, runtime)?;
+            let contrasts = quantities.keep(image(of_parents * factor.solve(picks(block, shift))));
             quantities.push_coefficients((number, target), &regression, contrasts, residuals);
             if target.part == Part::StandardizedSlopes {
                 quantities.standardize(block, normal);
@@ -193,7 +197,7 @@ impl Quantities {
                 (residuals + i, residuals + j, [i, j].map(|k| target.block.variables[k]));
             let variances = [covariance[(i, i)], covariance[(j, j)]];
             let scale = variances[0].sqrt() * variances[1].sqrt();
-            let r = if i == j { 1.0 } else { covariance[(i, j)] / scale };
+            let r = if i == j { 1.0 } else { (covariance[(i, j)] / scale).clamp(-MOST, MOST) };
             if target.part == Part::Covariances {
                 self.push(covariance[(i, j)], vec![(1.0, a, b)]);
                 self.roles
@@ -212,9 +216,9 @@ pub(super) fn correlation_terms([a, b]: [usize; 2], variances: [f64; 2], r: f64)
     vec![(scale.recip(), a, b), (-0.5 * r / variances[0], a, a), (-0.5 * r / variances[1], b, b)]
 }
 
-/// The vectors l of the intercept in the data's own units, and of the slopes.
-fn contrasts(block: &Block, moments: &Moments, shift: &[f64], runtime: &Runtime) -> Result<Matrix> {
+/// The intercept in the data's own units, and the slopes, as contrasts of the coefficients.
+fn picks(block: &Block, shift: &[f64]) -> Matrix {
     let mut picks = Matrix::identity(block.parents.len() + 1, block.parents.len() + 1);
     block.parents.iter().zip(1..).for_each(|(&v, i)| picks[(i, 0)] = -shift[v]);
-    Ok(factor(moments, &block.parents, runtime)?.solve(picks))
+    picks
 }

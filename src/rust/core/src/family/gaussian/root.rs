@@ -8,7 +8,7 @@ use super::conditional::Concentration;
 use super::{Gaussian, LeastSquares, Normal, Regression};
 use crate::data::moments::places;
 use crate::data::Moments;
-use crate::fit::estimate_blocks;
+use crate::fit::{estimate_blocks, Family};
 use crate::linalg::Matrix;
 use crate::random::Stream;
 use crate::{Block, Result, Runtime};
@@ -30,7 +30,11 @@ pub struct RootColumn {
 impl Root {
     /// The root of `normal`, about `shift`.
     pub fn of(normal: &Normal, blocks: &[Block], shift: &[f64], runtime: &Runtime) -> Result<Self> {
-        Self::matching(blocks, &normal.block_moments(blocks, shift), runtime)
+        if normal.root.is_none() {
+            return Self::matching(blocks, &normal.block_moments(blocks, shift), runtime);
+        }
+        let of_block = |block| normal.least_squares(block, shift, runtime).map(Matrix::from);
+        blocks.iter().map(of_block).collect::<Result<_>>().map(Self)
     }
 
     /// The distribution that has these moments in each block's scope.
@@ -41,6 +45,7 @@ impl Root {
     /// A draw from the posterior, with the prior 1/σ² for each variable's regression. `df` gives
     /// the residual degrees of freedom from a block's number and a count of coefficients.
     pub fn draw(
+        family: &impl Family<Statistic = Moments, Estimate = LeastSquares>,
         blocks: &[Block],
         moments: &[Moments],
         df: impl Fn(usize, f64) -> f64,
@@ -52,7 +57,7 @@ impl Root {
                 true => chi(df(number, own as f64), stream),
                 false => stream.sample(StandardNormal),
             };
-            Ok(LeastSquares::of(&blocks[number], &moments[number], runtime)?.solve(entry))
+            Ok(family.estimate(&blocks[number], &moments[number], runtime)?.solve(entry))
         };
         (0..blocks.len()).map(draw_block).collect::<Result<_>>().map(Self)
     }
@@ -61,6 +66,21 @@ impl Root {
     pub fn distribution(&self, blocks: &[Block], runtime: &Runtime) -> Result<Normal> {
         let regressions: Vec<Regression> = self.0.iter().map(regression).collect();
         Normal::from_regressions(blocks, &regressions, runtime)
+    }
+
+    /// A matrix R with R Rᵀ equal to the covariance: each variable in terms of the uᵀz.
+    pub fn covariance_root(&self, blocks: &[Block]) -> Matrix {
+        let size = crate::block::size(blocks);
+        let mut root = Matrix::zeros(size, size);
+        for (columns, Block { variables, parents }) in self.0.iter().zip(blocks) {
+            let slopes = regression(columns).coefficients.remove_row(0);
+            let (inherited, spread) = (slopes.tr_mul(&root.select_rows(parents)), spread(columns));
+            for (j, &v) in variables.iter().enumerate() {
+                root.set_row(v, &inherited.row(j));
+                variables.iter().enumerate().for_each(|(i, &w)| root[(v, w)] = spread[(i, j)]);
+            }
+        }
+        root
     }
 
     /// The log-likelihood of complete data with these moments.
@@ -91,10 +111,22 @@ impl Root {
         concentration
     }
 
-    /// The quadratic form of the whole distribution.
-    pub fn full_concentration(&self, blocks: &[Block]) -> Concentration {
+    /// The quadratic form of the whole distribution, which is that of `normal` or near it.
+    pub fn full_concentration(&self, blocks: &[Block], normal: &Normal) -> Concentration {
         let all = |count: usize| (0..count).collect::<Vec<usize>>();
-        self.concentration(blocks, &all(blocks.len()), &all(crate::block::size(blocks)))
+        let variables = all(crate::block::size(blocks));
+        let mut concentration = self.concentration(blocks, &all(blocks.len()), &variables);
+        if normal.root.is_some() {
+            let mut whole = Matrix::zeros(variables.len(), variables.len() + 1);
+            for (columns, block) in self.0.iter().zip(blocks) {
+                let places = places(&block.order(), &variables);
+                for (column, &v) in columns.column_iter().zip(&block.variables) {
+                    places.iter().zip(&column).for_each(|(&a, &entry)| whole[(v, a)] = entry);
+                }
+            }
+            concentration.root = Some(whole);
+        }
+        concentration
     }
 }
 

@@ -3,6 +3,7 @@
 use super::e_step::expect;
 use super::incomplete_rows::IncompleteRows;
 use super::least_squares::factor;
+use super::refinement::{has_tiny_pivot, Refining};
 use super::root::Root;
 use super::{fit_gaussian, GaussianFit, Model, Normal, Specification};
 use crate::data::counts::Scratch;
@@ -16,7 +17,7 @@ use crate::search::{Score, SearchResult, Settings};
 use crate::structure::{GeneratingClass, Pair, Structure};
 use crate::{Block, Error, Result, Runtime, VarSet};
 
-pub struct ScatterScore {
+pub struct ScatterScore<'a> {
     levels: Levels,
     /// The centred cross-products of the continuous variables, and the row of each.
     scatter: Matrix,
@@ -24,12 +25,14 @@ pub struct ScatterScore {
     /// The number of cases, and the rows behind them.
     total: f64,
     rows: usize,
+    /// The rows themselves, if they are complete and all of them continuous.
+    cases: Option<Cases<'a, Numeric<'a>>>,
 }
 
-impl ScatterScore {
+impl<'a> ScatterScore<'a> {
     /// `cases` are the columns of the variables that have no `levels`. Rows with a positive weight
     /// must be complete.
-    pub fn new(cases: &Cases<Numeric>, levels: Levels, runtime: &Runtime) -> Result<Self> {
+    pub fn new(cases: &Cases<'a, Numeric<'a>>, levels: Levels, runtime: &Runtime) -> Result<Self> {
         MATRIX_ENTRIES.check((cases.columns.len() as f64).powi(2), &[])?;
         let (total, rows) = cases.totals();
         let centred = |j: usize, column: &mut [f64]| {
@@ -44,13 +47,15 @@ impl ScatterScore {
         let continuous = || (0..levels.0.len()).filter(|&v| levels.0[v] == 0.0).enumerate();
         continuous().for_each(|(place, v)| places[v] = place);
         require_finite(continuous().map(|(j, v)| (v, scatter[(j, j)])))?;
-        Ok(Self { levels, scatter, places, total, rows })
+        let cases = (cases.columns.len() == places.len())
+            .then(|| Cases { columns: cases.columns.clone(), ..*cases });
+        Ok(Self { levels, scatter, places, total, rows, cases })
     }
 
     fn of_moments(moments: &Moments) -> Self {
         let (places, scatter) = (moments.variables.clone(), moments.scatter());
         let levels = Levels::continuous(places.len());
-        Self { levels, scatter, places, total: moments.weight(), rows: moments.rows }
+        Self { levels, scatter, places, total: moments.weight(), rows: moments.rows, cases: None }
     }
 
     /// From the cross-products of `variables` within some `cells`.
@@ -72,8 +77,15 @@ impl ScatterScore {
             }
         }
         let moments = Moments::centred(variables.to_vec(), self.rows, 1.0, within);
-        match factor(&moments, variables, runtime) {
-            Ok(factor) => Ok(-0.5 * self.total * factor.log_determinant()),
+        let rough = factor(&moments, variables, runtime);
+        let refined = match &self.cases {
+            Some(cases) if rough.as_ref().map_or_else(Error::is_no_mle, has_tiny_pivot) => {
+                refined_log_determinant(cases, variables, runtime)?
+            }
+            _ => None,
+        };
+        match refined.map_or(rough.map(|factor| factor.log_determinant()), Ok) {
+            Ok(log_determinant) => Ok(-0.5 * self.total * log_determinant),
             // With few rows to spare, a perfect fit is an accident and not a fault of the data.
             Err(Error::Collinear { .. } | Error::Constant { .. })
                 if self.rows < 4 * (variables.len() + cells) =>
@@ -85,7 +97,23 @@ impl ScatterScore {
     }
 }
 
-impl Score for ScatterScore {
+/// That of the scatter of `variables`, from their rows, or `None` if they are collinear.
+fn refined_log_determinant(
+    cases: &Cases<Numeric>,
+    variables: &[usize],
+    runtime: &Runtime,
+) -> Result<Option<f64>> {
+    let columns = variables.iter().map(|&v| cases.columns[v]).collect();
+    let sample = Sample::of(Cases { columns, ..*cases }, runtime)?;
+    let all = [Block::new((0..variables.len()).collect(), Vec::new())];
+    let moments = sample.block_moments(&all, runtime)?.remove(0);
+    match Refining::new(&sample).factor(&moments, &moments.variables, runtime) {
+        Err(error) if error.is_no_mle() => Ok(None),
+        factor => Ok(Some(factor?.log_determinant() - moments.weight().ln())),
+    }
+}
+
+impl Score for ScatterScore<'_> {
     fn levels(&self) -> &Levels {
         &self.levels
     }

@@ -155,6 +155,16 @@ impl<'a> SmallSample<'a> {
             };
             // Near 0 a covariance has its correlation's test, and near its bound a variance's.
             let (plain, square) = (unit / observed[i], role.correlation().map_or(0.0, |r| r * r));
+            // So near its bound, the variance of a correlation is only rounding.
+            if 1.0 - square < 1e-12 {
+                let plain = if matches!(role, Role::Covariance { .. }) { plain } else { all };
+                return Correction::of_moment(
+                    (variance, role),
+                    (plain, plain, all),
+                    regressors,
+                    filling,
+                );
+            }
             let share = 2.0 * square / (1.0 + square);
             let tested = correlation_cases[i]
                 .map_or(plain, |own| (share / plain + (1.0 - share) / own).recip());

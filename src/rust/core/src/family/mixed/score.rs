@@ -12,7 +12,7 @@ use crate::{Result, Runtime};
 pub struct CellScore<'a> {
     cases: Cases<'a, Variable<'a>>,
     discrete: CountScore<'a>,
-    continuous: ScatterScore,
+    continuous: ScatterScore<'a>,
 }
 
 impl<'a> CellScore<'a> {
