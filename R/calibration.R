@@ -157,6 +157,22 @@ null_reference <- function(small, large, request) UseMethod("null_reference")
 # The `statistic` and `df` of a fit against the saturated or unrestricted model.
 unrestricted_comparison <- function(fit) UseMethod("unrestricted_comparison")
 
+# The value of `code`, which fits the saturated model. Its failure is no fault of the user's model.
+as_saturated <- function(code) {
+  restate <- function(error) {
+    error$message <- paste0(
+      "The fit stands, but its deviance needs the saturated model, which cannot be fitted: ",
+      sub("^The estimate does not exist: ", "", error$message, useBytes = !validEnc(error$message)),
+      " Or compare the fit with another by `anova()`."
+    )
+    stop(error)
+  }
+  withCallingHandlers(
+    code,
+    closedform_no_mle = restate, closedform_no_closed_form = restate, closedform_too_large = restate
+  )
+}
+
 test_of_fit <- function(fit, replicates = NULL, unasked = FALSE) {
   likelihood_ratio_test(fit, NULL, unrestricted_comparison(fit), replicates, unasked = unasked)
 }

@@ -15,7 +15,7 @@ influence_of.closedform_gaussian <- function(fit, parameters) { # nolint: object
 #' @export
 design_effects.closedform_gaussian <- function(small, large, df, unasked) { # nolint
   if (is.null(large)) {
-    found <- solve_gaussian(small$data, "unrestricted", start = small$joint, steps = 1000)
+    found <- unrestricted_maximum(small)
     large <- c(found[c("joint", "unidentified")], small["data"])
     class(large) <- c("closedform_gaussian", "closedform_lattice")
   }

@@ -186,14 +186,18 @@ regression_blocks <- function(joint, own, parents, n) {
   label_regressions(list(estimates = list(estimate), factors = factors, block_cases = n), variables)
 }
 
+# A test runs unasked, and data that need more steps say too little for it to be valid.
+unrestricted_maximum <- function(fit) {
+  as_saturated(solve_gaussian(fit$data, "unrestricted", start = fit$joint, steps = 1000))
+}
+
 #' @export
 unrestricted_comparison.closedform_gaussian <- function(fit) { # nolint
   df <- df.residual(fit)
   if (df == 0) {
     return(list(statistic = 0, df = 0))
   }
-  # A test runs unasked, and data that need more steps say too little for it to be valid.
-  unrestricted <- solve_gaussian(fit$data, "unrestricted", start = fit$joint, steps = 1000)
+  unrestricted <- unrestricted_maximum(fit)
   if (!unrestricted$converged) {
     abort("no_mle", "EM for the unrestricted model did not converge. Try `ridge` in `mvn_mle()`.")
   }

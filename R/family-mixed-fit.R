@@ -9,8 +9,9 @@
 #' @param x,object A fit of mixed data.
 #' @param digits The number of significant digits to print.
 #' @param ... Not used.
-#' @return `deviance()` is the likelihood ratio against the saturated homogeneous model. `fitted()`
-#'   gives the mean of each continuous variable in each row's cell.
+#' @return `deviance()` is the likelihood ratio against the saturated homogeneous model, and an
+#'   error if that has no estimate. `fitted()` gives the mean of each continuous variable in each
+#'   row's cell.
 #' @references Frydenberg, M. and Lauritzen, S. L. (1989). Decomposition of maximum likelihood in
 #'   mixed graphical interaction models. *Biometrika*, 76, 539--555.
 #' @seealso [coef()][coef.closedform_fit], [predict()][predict.closedform_fit], [closedform_fit],
@@ -98,7 +99,7 @@ mixed_influence <- function(fits) {
 # Those of all the larger fit's estimates, less those of the smaller's (Satorra and Bentler 2001).
 #' @export
 design_effects.closedform_mixed <- function(small, large, df, unasked) { # nolint
-  large <- large %||% refit(small, new_model_graph(small$variables, list(small$variables)))
+  large <- large %||% saturated_mixed(small)
   check_test_size(large$df + small$df, row_count(small$data), small$data, unasked)
   parts <- lapply(list(large, small), function(fit) assumed_covariance(fit, NULL))
   own <- seq_len(nrow(parts[[1L]]))
@@ -115,9 +116,13 @@ design_effects.closedform_mixed <- function(small, large, df, unasked) { # nolin
   c(effects, inflated = (null_reference(small, large, request)[["cumulants"]][1L] %||% df) / df)
 }
 
+saturated_mixed <- function(fit) {
+  as_saturated(refit(fit, new_model_graph(fit$variables, list(fit$variables))))
+}
+
 #' @export
 unrestricted_comparison.closedform_mixed <- function(fit) { # nolint
-  saturated <- refit(check_fit(fit), new_model_graph(fit$variables, list(fit$variables)))
+  saturated <- saturated_mixed(check_fit(fit))
   list(
     statistic = max(0, 2 * (saturated$loglik - fit$loglik)), df = max(0, saturated$rank - fit$rank)
   )

@@ -2,7 +2,8 @@
 #'
 #' `anova()` gives the likelihood ratio test of each fit against the one before it, and of a single
 #' fit against the saturated model. There is no p-value for fits that are not nested, or are not of
-#' the same data. The p-values are [calibrated][closedform_tests], whatever their column's name.
+#' the same data and family; a mixed fit with one kind of variable counts as a fit of that kind. The
+#' p-values are [calibrated][closedform_tests], whatever their column's name.
 #'
 #' `update()` fits another model to the data that the fit holds, which are the variables of its
 #' model. It evaluates the call again only if it is given new `data`.
@@ -10,15 +11,17 @@
 #' @param object A fit.
 #' @param ... For `anova()`, more fits. For `update()`, other arguments to change: `lattice`, `test`
 #'   or `ridge`, or any along with `data`.
-#' @param test `"Chisq"` or `"LRT"`, which are the same, or `"none"` for no p-values.
+#' @param test `"Chisq"` or `"LRT"`, which are the same, or `"none"`, `NULL` or `FALSE` for no
+#'   p-values.
 #' @param replicates The number of data sets to simulate, however long that takes. By default it is
 #'   chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
 #'   forms need none.
 #' @param errors,cluster With `errors = "robust"` or a [`cluster`][coef.closedform_fit], the tests
 #'   are [Rao and Scott's][closedform_surveys].
-#' @param model A model in any notation. In a formula, `.` is the fit's model, as in `~ . - A:B`.
-#'   For a fit with a lattice it gives the lattice's sets, but a formula with `.` edits the complete
-#'   graph of an unrestricted normal fit.
+#' @param model,formula. A model in any notation, under either name. In a formula, `.` is the fit's
+#'   model, as in `~ . - A:B`. For a fit with a lattice it gives the lattice's sets, but a formula
+#'   with `.` edits the complete graph of an unrestricted normal fit.
+#' @param evaluate If `FALSE`, `update()` gives the call, and fits nothing.
 #' @return A table of class `anova`, or a fit.
 #' @inherit decomposable_mle references
 #' @name closedform_anova
@@ -84,7 +87,13 @@ with_same_errors <- function(fits, first) {
 }
 
 wants_p_values <- function(test) {
-  match_choice(test %||% "none", c("Chisq", "LRT", "none"), "test") != "none"
+  if (is_string(test) && test %in% c("F", "Rao", "Cp")) {
+    bad_input(
+      "`test` cannot be \"", test, "\", as these fits are tested by their likelihood ratio. ",
+      "Leave it out: the p-value is calibrated for small samples."
+    )
+  }
+  !is.null(test) && !isFALSE(test) && match_choice(test, c("Chisq", "LRT", "none")) != "none"
 }
 
 new_anova <- function(table, heading, fits) {
@@ -109,6 +118,11 @@ compare_fits <- function(first, second, number, replicates) {
     reason <- paste0("No test of ", number, " and ", number + 1L, ": ", reason)
     c(found, p_value = NA_real_, reference = reason)
   }
+  first <- in_family_of(first, second)
+  second <- in_family_of(second, first)
+  if (class(first)[1L] != class(second)[1L]) {
+    return(untested(describe_families(first, second)))
+  }
   if (!same_data(first, second)) {
     return(untested("they are not fitted to the same data."))
   }
@@ -126,6 +140,31 @@ compare_fits <- function(first, second, number, replicates) {
     nested_test(fits[[1L]], fits[[2L]], replicates)
   test[c("statistic", "df")] <- lapply(test[c("statistic", "df")], `*`, if (rising) 1 else -1)
   test
+}
+
+# A mixed fit whose variables are all of the `other` fit's kind is a fit of that family too.
+in_family_of <- function(fit, other) {
+  if (!inherits(fit, "closedform_mixed") || holds_statistics(fit$data)) {
+    return(fit)
+  }
+  if (inherits(other, "closedform_gaussian") && !length(fit$levels)) {
+    fit$data$levels <- NULL
+  } else if (!is_table_fit(other) || length(fit$levels) < length(fit$variables)) {
+    return(fit)
+  }
+  class(fit)[1L] <- class(other)[1L]
+  refit(fit, fit$model)
+}
+
+describe_families <- function(first, second) {
+  words <- c(
+    closedform_categorical = "a categorical fit", closedform_gaussian = "a normal fit",
+    closedform_mixed = "a mixed fit", mvn_lm = "a regression"
+  )
+  paste(
+    join_words(words[c(class(first)[1L], class(second)[1L])]),
+    "have likelihoods of different kinds. Fit both with one function and one `family`."
+  )
 }
 
 # With the `parameters` that the larger fit adds. Without `calibrate`, the p-value is of no use.
