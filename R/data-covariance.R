@@ -5,7 +5,7 @@ is_covariance_list <- function(data) !is.data.frame(data) && !is.null(dim(data[[
 
 holds_covariances <- function(x) identical(x[["aggregated"]], "covariances")
 
-open_covariance <- function(data, family, weights, counts) {
+open_covariance <- function(data, family, weights, env, counts) {
   if (family != "gaussian" || !is.null(weights) || !is.null(counts)) {
     bad_input(
       "A covariance matrix serves only normal models, and takes no weights. Use `family = ",

@@ -31,22 +31,27 @@ numeric_values <- function(column, name) {
     numbers <- suppressWarnings(as.double(as_integer64(column)))
     return(if (inherits(column, "AsIs")) I(numbers) else numbers)
   }
-  if (inherits(column, "haven_labelled") && !is.character(column)) {
-    numbers <- blank_user_missing(column, column)
-    if (!inherits(column, "AsIs")) {
-      check_value_labels(as.vector(unclass(numbers)), attr(column, "labels"), name)
-    }
-    return(numbers)
+  if (all(inherits(column, "haven_labelled"), !is.character(column))) {
+    return(labelled_numbers(column, name))
   }
   if (is.numeric(column)) {
     return(column)
   }
-  if (is.logical(column) || is_duration(column)) {
+  if (any(is.logical(column), is_duration(column))) {
     return(as.double(unclass(column)))
   }
-  if (is_all_blank(column)) {
-    return(rep(NA_real_, length(column)))
+  if (is_all_blank(column)) rep(NA_real_, length(column)) else refuse_as_numbers(column, name)
+}
+
+labelled_numbers <- function(column, name) {
+  numbers <- blank_user_missing(column, column)
+  if (!inherits(column, "AsIs")) {
+    check_value_labels(as.vector(unclass(numbers)), attr(column, "labels"), name)
   }
+  numbers
+}
+
+refuse_as_numbers <- function(column, name) {
   # A factor of a few whole numbers was made so on purpose.
   is_coded <- is.factor(column) && nlevels(column) <= 10L && all(grepl("^[0-9]+$", levels(column)))
   if (!is_coded && looks_numeric(column)) {

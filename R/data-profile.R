@@ -100,8 +100,10 @@ loose_categories <- function(columns) {
   data
 }
 
-keep_columns <- function(cells, j) {
-  list(levels = cells$levels[j], columns = cells$columns[j], weights = cells$weights)
+# The rows at each level of variable `j` of some `cells`, and then those with none.
+level_rows <- function(cells, j) {
+  own <- list(levels = cells$levels[j], columns = cells$columns[j], weights = cells$weights)
+  rust(wrap__level_rows, own, Inf)[[1L]]
 }
 
 # The sums of the columns, if one row is the total of the others in each that it fills.

@@ -107,15 +107,17 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
     source <- open_table(data, family, eval_weights(weights, NULL, env))
     return(if (any(counts == source$variables)) refuse_response(counts) else source)
   }
-  if (is.matrix(data) && is.atomic(data)) {
+  if (all(is.matrix(data), is.atomic(data))) {
     return(open_matrix(data, family, weights, env, counts))
   }
-  if (!is.list(data) || is.object(data) && !is.data.frame(data)) {
+  if (!is.data.frame(data) && any(!is.list(data), is.object(data))) {
     bad_input("`data` must be a data frame, a matrix or a table, not ", describe_class(data), ".")
   }
-  if (is_covariance_list(data)) {
-    return(open_covariance(data, family, weights, counts))
-  }
+  open <- if (is_covariance_list(data)) open_covariance else open_frame
+  open(data, family, weights, env, counts)
+}
+
+open_frame <- function(data, family, weights, env, counts) {
   source <- open_columns(.subset(data, seq_along(data)), family, weights, env, counts)
   source$labelled <- is.character(.row_names_info(data, 0L))
   source$literal <- inherits(data, "AsIs")

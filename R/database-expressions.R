@@ -100,13 +100,8 @@ lookup_sql <- function(part, source, used, env) {
   }
   rows <- run_query(source, paste("SELECT DISTINCT * FROM", sql_rows(source, keys)))
   names(rows) <- used
-  values <- eval_weights(part, rows, env)
-  # A function of other rows gives itself away when it sees these in another order, or one alone.
-  picks <- list(c(rev(seq_len(nrow(rows))), 1L), 1L, nrow(rows))
-  agrees <- function(pick) {
-    identical(eval_weights(part, rows[pick, , drop = FALSE], env), values[pick])
-  }
-  if (!is.numeric(values) && !is.logical(values) || !nrow(rows) || !all(vapply(picks, agrees, NA))) {
+  values <- row_wise_numbers(part, rows, env)
+  if (is.null(values)) {
     return(NA_character_)
   }
   equals <- function(name) {
@@ -121,4 +116,15 @@ lookup_sql <- function(part, source, used, env) {
   tests <- do.call(paste, c(lapply(used, equals), sep = " AND "))
   results <- ifelse(is.finite(values), sql_constant(source, values), sql_double(source, "NULL"))
   paste("(CASE", sql_list(paste("WHEN", tests, "THEN", results), " "), "END)")
+}
+
+# A function of other rows gives itself away when it sees these in another order, or one alone.
+row_wise_numbers <- function(part, rows, env) {
+  values <- eval_weights(part, rows, env)
+  agrees <- function(pick) {
+    identical(eval_weights(part, rows[pick, , drop = FALSE], env), values[pick])
+  }
+  picks <- list(c(rev(seq_len(nrow(rows))), 1L), 1L, nrow(rows))
+  is_usable <- nrow(rows) > 0L && (is.numeric(values) || is.logical(values))
+  if (is_usable && all(vapply(picks, agrees, NA))) values
 }

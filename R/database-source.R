@@ -78,14 +78,8 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
   if (!requireNamespace("dbplyr", quietly = TRUE)) {
     bad_input("Install the dbplyr package to read a lazy table.")
   }
-  literal <- inherits(data, "AsIs")
-  class(data) <- setdiff(class(data), "AsIs")
-  source <- c(connect_source(data), literal = literal)
-  class(source) <- "closedform_database"
+  source <- connect_source(data)
   names <- source$variables
-  if (length(names) == 1L && holds_text(source, names) && !literal) {
-    check_whole_lines(some_values(source, sql_column(source, names), most = pilot_rows), names)
-  }
   check_counts_once(counts, weights)
   declared <- any(operator_of(weights) == "I", inherits(counts, "AsIs"))
   weights <- undeclared_expression(weights)
@@ -95,7 +89,8 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
     source[c("weight", "counted")] <- list(weights_sql(weights, source, env), TRUE)
   } else {
     value <- eval_weights(weights, source$types, env)
-    column <- column %||% weights_column(if (is.name(weights)) weights, value, source$types, has_freq)
+    bare <- if (is.name(weights)) weights
+    column <- column %||% weights_column(bare, value, source$types, has_freq)
     source$weight <- stored_weight(source, column, if (!is.null(weights)) value)
     source$counted <- !is.null(column) || !is.null(value)
   }
@@ -124,7 +119,10 @@ open_data.tbl_lazy <- function(data, family, weights = NULL, env = NULL, counts 
 }
 
 connect_source <- function(data) {
-  source <- list(dialect = database_dialect(dbplyr::remote_con(data)), variables = colnames(data))
+  source <- list(literal = inherits(data, "AsIs"))
+  class(data) <- setdiff(class(data), "AsIs")
+  source$dialect <- database_dialect(dbplyr::remote_con(data))
+  source$variables <- colnames(data)
   sql <- tryCatch(dbplyr::sql_render(data), error = function(error) {
     run_query(source, "SELECT 1")
     bad_input("The lazy table cannot be written as SQL: ", conditionMessage(error))
@@ -142,7 +140,11 @@ connect_source <- function(data) {
   source$from <- paste0("(\n", sql, "\n) t")
   source$types <- column_types(source, source$variables)
   source$size <- count_rows(source, limit = sheet_rows + 1)
-  source
+  if (length(source$types) == 1L && is_text(source$types[[1L]]) && !source$literal) {
+    lines <- some_values(source, sql_column(source, source$variables), most = pilot_rows)
+    check_whole_lines(lines, source$variables)
+  }
+  `class<-`(source, "closedform_database")
 }
 
 column_types <- function(source, names) {

@@ -52,7 +52,8 @@ has_same_rows <- function(fit, source) {
 widened_source <- function(fit, wanted, env) {
   source <- `[[<-`(fit$source, "size", fit$source$rows)
   lacking <- without(wanted, source$variables)
-  current <- if (length(lacking)) current_source(fit, c(lacking, if ("." %in% lacking) source$variables), env)
+  sought <- if ("." %in% lacking) source$variables else lacking
+  current <- if (length(sought)) current_source(fit, sought, env)
   if (!is.null(current)) {
     spent <- spent_columns(source[["sampling"]]$label, fit$call$weights, FALSE)
     current$variables <- without(current$variables, without(spent, source$variables))

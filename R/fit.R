@@ -79,7 +79,7 @@ plain_call <- function(call) {
     }
   }
   if (!is.null(call[["data"]]) && !is.language(call$data)) {
-    call$data <- as.name("<data>")
+    call$data <- quote(stop("The call has no data, as they were given by value. Give `data`."))
   }
   call
 }

@@ -83,7 +83,7 @@ independence_test <- function(data, a, b, given = NULL,
   if (is.null(family)) {
     family <- column_family(source, unlist(roles, use.names = FALSE))
     # Only now is it known that a column `Freq` holds counts.
-    if (family == "categorical" && "Freq" %in% source$variables && counts_by_freq(source, family)) {
+    if (all(family == "categorical", "Freq" %in% source$variables)) {
       source <- open_data(data, family, weights, parent.frame())
       roles <- pick_roles(source)
     }
@@ -118,29 +118,42 @@ format_roles <- function(roles) {
 # The family by which to open the data. An array may be a table, unless its entries cannot be
 # counts.
 container_family <- function(data) {
-  is_array <- !missing(data) && is.array(data)
-  is_cases <- is_array && is.matrix(data) && !inherits(data, c("table", "ftable")) &&
-    is.numeric(data) && !any(nzchar(names(dimnames(data)))) &&
+  if (missing(data) || !is.array(data)) {
+    return("gaussian")
+  }
+  is_plain <- all(is.matrix(data), is.numeric(data), !nzchar(names(dimnames(data))))
+  is_cases <- is_plain && !inherits(data, c("table", "ftable")) &&
     !isTRUE(all(data >= 0 & data == round(data)))
-  if (is_array && !is_cases) "categorical" else "gaussian"
+  if (is_cases) "gaussian" else "categorical"
 }
 
 column_family <- function(source, variables) {
-  numbers <- if (is.null(source[["table"]])) measurable_columns(source, variables)
-  if (!length(numbers) || holds_covariances(source)) {
-    return(if (length(numbers)) "gaussian" else "categorical")
-  }
-  has_counts <- is_counted(source) || "Freq" %in% without(source$variables, variables)
-  codes <- are_codes(source, numbers, if (has_counts) Inf else source$size)
-  others <- without(variables, numbers)
-  if (!length(others) && !all(codes)) {
-    if (isTRUE(source[["labelled"]]) && all(source$variables %in% number_columns(source))) {
-      check_symmetric(source)
-      check_cross_table(source, source$variables)
-    }
+  if (holds_covariances(source)) {
     return("gaussian")
   }
-  fractional <- if (!all(codes)) numbers[!codes][!profile_numbers(source, numbers[!codes])$whole]
+  numbers <- if (is.null(source[["table"]])) measurable_columns(source, variables)
+  if (!length(numbers)) {
+    return("categorical")
+  }
+  has_counts <- any(is_counted(source), "Freq" %in% without(source$variables, variables))
+  codes <- are_codes(source, numbers, if (has_counts) Inf else source$size)
+  others <- without(variables, numbers)
+  if (all(codes)) {
+    return("categorical")
+  }
+  if (length(others)) {
+    check_one_kind(source, numbers[!codes], others)
+    return("categorical")
+  }
+  if (isTRUE(source[["labelled"]]) && all(source$variables %in% number_columns(source))) {
+    check_symmetric(source)
+    check_cross_table(source, source$variables)
+  }
+  "gaussian"
+}
+
+check_one_kind <- function(source, numbers, others) {
+  fractional <- numbers[!profile_numbers(source, numbers)$whole]
   if (length(fractional)) {
     # A mistake in reading the others is the likelier cause.
     categorical_data(`[[<-`(source, "counted", TRUE), others)
@@ -151,7 +164,6 @@ column_family <- function(source, variables) {
       variables = fractional
     )
   }
-  "categorical"
 }
 
 # Those of `variables` that are numbers or durations, and are not labelled throughout.

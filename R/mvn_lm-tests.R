@@ -104,8 +104,16 @@ with_criteria <- function(table, fit, sign, k, env) {
 
 # Only the model's own errors have a chi-squared test apart from the F.
 wants_f <- function(test, errors, fit) {
-  is_chisq <- match_choice(test, c("F", "Chisq", "none")) == "Chisq"
+  is_chisq <- wald_kind(test) == "Chisq"
   is_adjusted(errors) && (!is_chisq || is_empirical(fit$data))
+}
+
+wald_kind <- function(test) {
+  if (is.null(test) || isFALSE(test)) {
+    return("none")
+  }
+  # As for `glm()`, "LRT" is another name for "Chisq".
+  sub("LRT", "Chisq", match_choice(test, c("F", "Chisq", "LRT", "none")), fixed = TRUE)
 }
 
 no_wald_test <- rep(NA_real_, 3L)
@@ -190,7 +198,7 @@ wald_table <- function(tests, heading, adjusted, test) {
   } else {
     list(Df = df, Chisq = column(3L), `Pr(>Chi)` = p_value)
   }
-  if (startsWith("none", test)) {
+  if (wald_kind(test) == "none") {
     columns[length(columns)] <- NULL
   }
   new_anova(`row.names<-`(new_frame(columns), names(tests)), heading, list())

@@ -6,7 +6,7 @@ in_any_case <- function(words) unique(c(words, tolower(words), toupper(words)))
 
 count_words <- in_any_case(c("N", "Count", "Counts", "Freq", "Frequency"))
 total_words <- in_any_case(c("Sum", "Total", "Totals", "Grand Total", "Grand total", "All"))
-identifier_names <- "(^|[._ ])(?i:id)$|[a-z]I[Dd]$|^(?i:id[._ ]|seqn$|subj|patient$|participant$)"
+identifier_names <- "(^|[._ ])(?i:id)$|[a-z]I[Dd]$|^(?i:id[._ ]|(seqn|subj(ect)?|patient)(id)?$)"
 serial_names <- "(^|[._ ])(?i:key|no|nr|num|row(name|num)?s?|line|index|obs|case|record|serial)$"
 reader_names <- "^(X([.][0-9]+)?|[.]{3}[0-9]+|Unnamed.*)$"
 
@@ -42,7 +42,7 @@ check_total_row <- function(source, names) {
 # However its rows are sorted, a symmetric matrix has the same sums by row as by column.
 check_symmetric <- function(source) {
   values <- if (source$size > 1 && source$size <= length(source$variables)) square_values(source)
-  if (!is.null(values) && !length(literal_columns(source))) {
+  if (!is.null(values) && !all(number_columns(source) %in% literal_columns(source))) {
     values[is.na(values)] <- t(values)[is.na(values)]
     sums <- function(of) unname(c(sort(of(values)), sort(of(values^2))))
     if (!anyNA(values) && isTRUE(all.equal(sums(rowSums), sums(colSums)))) {
@@ -54,22 +54,16 @@ check_symmetric <- function(source) {
   }
 }
 
-# `read.csv()` calls row numbers `X` and data.table `V1`, but those may be one of a series.
-are_made_up <- function(names, all) {
-  is_named_like(names, reader_names) & !(names == "X" & "Y" %in% all) |
-    names == "V1" & !"V2" %in% all
-}
-
-# Numbers that run from 1 to n may be a score or a time, so here the name must agree.
+# Numbers that run from 1 to n may be a score or a time, so here the name must agree. `read.csv()`
+# calls row numbers `X` and data.table `V1`, but those may be one of a series.
 check_row_numbers <- function(source, names) {
   any_name <- paste(identifier_names, serial_names, reader_names, "^V1$", sep = "|")
+  names <- without(names, c("X", "V1")[c("Y", "V2") %in% source$variables])
   for (name in if (length(names)) names[is_named_like(names, any_name)]) {
-    if (name %in% c("X", "V1") && !are_made_up(name, source$variables)) {
-      next
-    }
     found <- profile_numbers(source, name)
-    is_serial <- is_run(found) || found$values == found$filled && are_made_up(name, NULL)
-    if (found$whole && found$filled > 2 && (is_serial || identifies(name, found))) {
+    is_serial <- is_named_like(name, serial_names) & is_run(found) |
+      (name == "V1" | is_named_like(name, reader_names)) & found$values == found$filled
+    if (all(found$whole, found$filled > 2, is_serial || identifies(name, found))) {
       refuse_identifier(name)
     }
   }
@@ -131,10 +125,16 @@ check_category_columns <- function(source, variables, named) {
   if (length(numbers) && !isTRUE(source$counted)) {
     check_cross_table(source, used)
     check_total_row(source, used)
-    check_unused_counts(source, variables, without(numbers, named))
+    spare <- without(numbers, named)
+    lapply(
+      spare[spare %in% count_words], check_named_counts, source = source, variables = variables
+    )
+    if (all(length(spare) > 0L, source$size <= small_table)) {
+      check_unused_counts(source, variables, spare)
+    }
   }
-  if (length(used) && (length(variables) > 1L || !is_counted(source))) {
-    check_row_numbers(source, without(used, named))
+  if (length(used)) {
+    check_row_numbers(source, intersect(used, unnamed_categories(source, variables, named)))
   }
   if (is_counted(source) && source$size * length(source$variables) <= small_table) {
     # The totals of a column count the cases twice, though the model sums it out.
@@ -143,6 +143,11 @@ check_category_columns <- function(source, variables, named) {
       check_total_levels(category_cells(source, c(variables, others)), literal_columns(source))
     }
   }
+}
+
+# The one variable of a table of counts has a level in each row, and is no identifier.
+unnamed_categories <- function(source, variables, named) {
+  if (length(variables) > 1L || !is_counted(source)) without(variables, named)
 }
 
 is_counted <- function(source) any(source[["sampling"]]$kind == c("frequencies", "undeclared"))
@@ -168,43 +173,47 @@ check_cross_table <- function(source, names) {
 
 # Rows whose cells all occur equally often are a table, if one of the columns `numbers` can count.
 check_unused_counts <- function(source, variables, numbers) {
-  if (any(numbers %in% count_words)) {
-    counts <- numbers[numbers %in% count_words][1L]
-    others <- without(c(text_columns(source), number_columns(source)), c(variables, counts))
-    repeats <- function(name) count_cells(source, name, small_table)$groups <= most
-    most <- min(source$size, small_table) / 2
-    variables <- without(variables, counts)
-    if (is_tabulated(source, variables, 20, Inf) ||
-      is_tabulated(source, c(variables, Filter(repeats, others)), 1, Inf)) {
-      ask_about_counts(source, counts)
-    }
-  } else if (length(numbers) && source$size <= small_table) {
-    last <- utils::tail(intersect(numbers, variables), 1L)
-    if (length(last) && is_tabulated(source, without(variables, last))) {
-      ask_about_counts(source, last)
-    }
-    unused <- without(numbers, variables)
-    all <- union(variables, utils::head(text_columns(source), 30L))
-    # A sample of this size would fill a sparser table without repeating itself.
-    if (length(unused) && (is_tabulated(source, variables, 20, source$size * max(2, source$size / 6)) ||
-      length(all) > length(variables) && is_tabulated(source, all))) {
-      ask_about_counts(source, unused)
-    }
+  # The counts may have been taken in by `.`, and are then most likely last.
+  last <- utils::tail(numbers[numbers %in% variables], 1L)
+  if (length(last) && is_tabulated(source, without(variables, last))) {
+    ask_about_counts(source, last)
+  }
+  unused <- without(numbers, variables)
+  all <- union(variables, utils::head(text_columns(source), 30L))
+  # A sample of this size could fill a sparser table without repeating itself.
+  cells <- source$size * max(2, source$size / 6)
+  if (length(unused) && (is_tabulated(source, variables, 20, cells) ||
+    length(all) > length(variables) && is_tabulated(source, all))) {
+    ask_about_counts(source, unused)
+  }
+}
+
+# A column with a name such as `n` needs less evidence: any table will do, however sparse.
+check_named_counts <- function(source, variables, name) {
+  others <- without(c(text_columns(source), number_columns(source)), c(variables, name))
+  most <- min(source$size, small_table) / 2
+  is_category <- function(name) count_cells(source, name, small_table)$groups <= most
+  variables <- without(variables, name)
+  if (is_tabulated(source, variables, 20, Inf) ||
+    is_tabulated(source, c(variables, Filter(is_category, others)), 1, Inf)) {
+    ask_about_counts(source, name)
   }
 }
 
 # Whether each cell that occurs does so equally often, up to `times`, in a table of under `cells`.
 is_tabulated <- function(source, names, times = 1, cells = 2 * source$size) {
-  times <- if (length(names) > 1L && source$size <= 1e4) times else 1
+  if (!length(names)) {
+    return(FALSE)
+  }
+  times <- if (all(length(names) > 1L, source$size <= 1e4)) times else 1
   # The first rows mostly settle it.
-  limits <- 10^(3:5)
-  for (limit in if (length(names)) c(limits[limits < source$size], Inf)) {
+  for (limit in c(10^(3:5)[10^(3:5) < source$size], Inf)) {
     found <- count_cells(source, names, limit)
-    if (found$most > times || found$cells >= cells) {
+    if (any(found$most > times, found$cells >= cells)) {
       return(FALSE)
     }
   }
-  length(names) > 0L && found$groups > 1 && found$least == found$most
+  all(found$groups > 1, found$least == found$most)
 }
 
 # Whole numbers are no counts if they are a factor of the design, or are among measurements.
@@ -270,22 +279,20 @@ check_categories <- function(data, source, named, repeats = NULL) {
     check_total_levels(data, literal)
   }
   cells <- list(levels = data$levels, columns = data$columns, weights = repeats)
-  is_headed <- data$variables[1L] %in% data$levels[[1L]]
-  rows <- rust(wrap__level_rows, cells, if (is_headed) Inf else 2)
-  total <- if (is.null(repeats)) length(data$columns[[1L]]) else sum(repeats)
+  rows <- rust(wrap__level_rows, cells, if (data$variables[1L] %in% data$levels[[1L]]) Inf else 2)
+  total <- sum(repeats %||% length(data$columns[[1L]]))
   suspect <- lengths(rows) > 0L | lengths(data$levels, FALSE) > max(20, total / 20)
-  # The one variable of a table of counts has a level in each row.
-  unnamed <- if (length(data$variables) > 1L || !is_counted(source)) without(data$variables, named)
+  unnamed <- without(unnamed_categories(source, data$variables, named), literal)
   for (j in which(suspect & !data$variables %in% literal)) {
-    own <- rows[[j]] %||% rust(wrap__level_rows, keep_columns(cells, j), Inf)[[1L]]
-    check_merged_cells(data, j, own[-length(own)], repeats)
+    own <- utils::head(rows[[j]] %||% level_rows(cells, j), -1L)
+    check_merged_cells(data, j, own, repeats)
     if (data$variables[j] %in% unnamed) {
-      check_unique_levels(data$variables[j], data$levels[[j]], own[-length(own)])
+      check_unique_levels(data$variables[j], data$levels[[j]], own)
     }
   }
-  check_copies(data, without(unnamed, literal))
-  if (length(rows[[1L]]) && length(rows) > 1L && !is_counted(source) && !length(literal)) {
-    check_stray_rows(data, cells, rows[[1L]], total, source$variables)
+  check_copies(data, unnamed)
+  if (all(suspect[1L], length(rows) > 1L, !is_counted(source), !data$variables %in% literal)) {
+    check_stray_rows(data, cells, total)
   }
 }
 
@@ -330,23 +337,23 @@ check_merged_cells <- function(data, j, rows, repeats) {
 }
 
 # A title, a line of names or a note is a row that shares none of its values with any case.
-check_stray_rows <- function(data, cells, first, total, names) {
-  is_heading <- data$levels[[1L]] == data$variables[1L] & first[-length(first)] <= total / 10
-  lone <- which(first[-length(first)] == 1 | is_heading)
-  rows <- if (length(lone)) which(level_codes(data, 1L) %in% lone)
+check_stray_rows <- function(data, cells, total) {
+  first <- utils::head(level_rows(cells, 1L), -1L)
+  is_heading <- data$levels[[1L]] == data$variables[1L] & first <= total / 10
+  rows <- which((first == 1 | is_heading)[level_codes(data, 1L)])
   found <- list(row = rows, level = level_codes(data, 1L)[rows], chance = rep(total, length(rows)))
   found$filled <- 0 * rows
   for (j in seq_along(data$variables)) {
     if (!length(found$row)) {
       return()
     }
-    counts <- rust(wrap__level_rows, keep_columns(cells, j), Inf)[[1L]]
+    counts <- level_rows(cells, j)
     codes <- level_codes(data, j)[found$row]
     alike <- ifelse(is.na(codes), counts[length(counts)], max(1, sum(counts[-length(counts)] == 1)))
     found[c("chance", "filled")] <- list(found$chance * alike / total, found$filled + !is.na(codes))
     found <- lapply(found, `[`, is.na(codes) | counts[codes] == first[found$level])
   }
-  is_untitled <- is_heading[found$level] | any(are_made_up(data$variables, names))
+  is_untitled <- is_heading[found$level] | any(is_named_like(data$variables, reader_names))
   # Two rare answers may go together.
   most <- ifelse(is_untitled, 0.2, 0.02 * (found$filled < 2 | length(data$variables) > 2L))
   for (row in utils::tail(found$row[found$chance <= most], 1L)) {
@@ -354,9 +361,8 @@ check_stray_rows <- function(data, cells, first, total, names) {
     bad_input(
       if (is.null(cells$weights)) paste("Row", row) else "One row", " has ",
       quote_values(values[!is.na(values)]), " in ", format_names(data$variables[!is.na(values)]),
-      ". It shares no value with the cases, and looks ",
-      "like a heading, a total or a note. Drop it, read the file with `skip` to pass over a ",
-      "title, or wrap the columns in `I()` if it is a case."
+      ". It shares no value with the cases, and looks like a heading, a total or a note. Drop it, ",
+      "read the file with `skip` to pass over a title, or wrap the data in `I()` if it is a case."
     )
   }
 }
@@ -364,22 +370,21 @@ check_stray_rows <- function(data, cells, first, total, names) {
 # If the other variables fill their table, a recoded one adds only cells that cannot occur. A model
 # that does not join it to its source would count those against itself.
 check_recoded <- function(data, sets, literal) {
-  if (is.null(data[["columns"]]) || !length(data$variables) %in% 3:50) {
+  cells <- list(levels = data$levels, columns = data[["columns"]])
+  is_open <- all(!is.null(cells$columns), length(cells$levels) %in% 3:50)
+  pairs <- if (is_open) rust(wrap__function_pairs, cells)
+  if (!length(pairs)) {
     return()
   }
-  cells <- data[c("levels", "columns")]
-  pairs <- rust(wrap__function_pairs, cells)
-  if (!length(pairs) || any(data$variables[pairs] %in% literal)) {
-    return()
-  }
-  # Of two that are functions of each other, the first stays.
+  # Of two that are functions of each other, the first is the source.
   is_mutual <- paste(pairs[, 2L], pairs[, 1L]) %in% paste(pairs[, 1L], pairs[, 2L])
-  pairs <- pairs[!is_mutual | pairs[, 1L] < pairs[, 2L], , drop = FALSE]
-  is_apart <- function(pair) !any(vapply(sets, function(set) all(pair %in% set), NA))
-  pair <- Find(is_apart, Map(c, data$variables[pairs[, 1L]], data$variables[pairs[, 2L]]))
-  free <- without(seq_along(data$variables), pairs[, 2L])
-  size <- prod(lengths(data$levels)[free])
-  if (!is.null(pair) && length(free) > 1L && size <= min(2500, effective_cases(data) / 5) &&
+  pairs <- matrix(data$variables[pairs[!is_mutual | pairs[, 1L] < pairs[, 2L], ]], ncol = 2L)
+  is_joined <- function(pair) any(vapply(sets, function(set) all(pair %in% set), NA))
+  excused <- c(pairs[apply(pairs, 1L, is_joined), 2L], literal)
+  pair <- pairs[match(FALSE, pairs[, 2L] %in% excused), ]
+  free <- which(!data$variables %in% pairs[, 2L])
+  is_small <- prod(lengths(data$levels)[free]) <= min(2500, effective_cases(data) / 5)
+  if (all(!anyNA(pair), length(free) > 1L, is_small) &&
     mean(rust(wrap__count_margins, cells, list(free))[[1L]] > 0) > 0.8) {
     bad_input(
       format_names(pair[2L]), " is a function of ", format_names(pair[1L]), ", so most of their ",

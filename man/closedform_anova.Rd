@@ -15,7 +15,7 @@
   cluster = NULL
 )
 
-\method{update}{closedform_fit}(object, model, ...)
+\method{update}{closedform_fit}(object, model, formula., ..., evaluate = TRUE)
 }
 \arguments{
 \item{object}{A fit.}
@@ -23,7 +23,8 @@
 \item{...}{For \code{anova()}, more fits. For \code{update()}, other arguments to change: \code{lattice}, \code{test}
 or \code{ridge}, or any along with \code{data}.}
 
-\item{test}{\code{"Chisq"} or \code{"LRT"}, which are the same, or \code{"none"} for no p-values.}
+\item{test}{\code{"Chisq"} or \code{"LRT"}, which are the same, or \code{"none"}, \code{NULL} or \code{FALSE} for no
+p-values.}
 
 \item{replicates}{The number of data sets to simulate, however long that takes. By default it is
 chosen to suit their cost, and is 0 where \eqn{\chi^2} is accurate. Normal models with closed
@@ -32,9 +33,11 @@ forms need none.}
 \item{errors, cluster}{With \code{errors = "robust"} or a \code{\link[=coef.closedform_fit]{cluster}}, the tests
 are \link[=closedform_surveys]{Rao and Scott's}.}
 
-\item{model}{A model in any notation. In a formula, \code{.} is the fit's model, as in \code{~ . - A:B}.
-For a fit with a lattice it gives the lattice's sets, but a formula with \code{.} edits the complete
-graph of an unrestricted normal fit.}
+\item{model, formula.}{A model in any notation, under either name. In a formula, \code{.} is the fit's
+model, as in \code{~ . - A:B}. For a fit with a lattice it gives the lattice's sets, but a formula
+with \code{.} edits the complete graph of an unrestricted normal fit.}
+
+\item{evaluate}{If \code{FALSE}, \code{update()} gives the call, and fits nothing.}
 }
 \value{
 A table of class \code{anova}, or a fit.
@@ -42,7 +45,8 @@ A table of class \code{anova}, or a fit.
 \description{
 \code{anova()} gives the likelihood ratio test of each fit against the one before it, and of a single
 fit against the saturated model. There is no p-value for fits that are not nested, or are not of
-the same data. The p-values are \link[=closedform_tests]{calibrated}, whatever their column's name.
+the same data and family; a mixed fit with one kind of variable counts as a fit of that kind. The
+p-values are \link[=closedform_tests]{calibrated}, whatever their column's name.
 }
 \details{
 \code{update()} fits another model to the data that the fit holds, which are the variables of its

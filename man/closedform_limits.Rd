@@ -69,6 +69,12 @@ asked for.
    Terms of a regression, or of covariates, after expansion \tab 50,000 \cr
    Values in their model matrix, or in its cross-products \tab 1,000,000,000 \cr
 }
+
+
+A normal variable is collinear with others if they leave it less than \eqn{10^{-9}} of its
+standard deviation, or only the rounding of its values. That takes a closed form, and the rows.
+The share is \eqn{10^{-6}} for EM, graphs that do not decompose, mixed data and databases, and
+where some effect or covariance is not identified.
 }
 
 \section{Surveys and robust errors}{

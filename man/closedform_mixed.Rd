@@ -30,8 +30,9 @@
 \item{digits}{The number of significant digits to print.}
 }
 \value{
-\code{deviance()} is the likelihood ratio against the saturated homogeneous model. \code{fitted()}
-gives the mean of each continuous variable in each row's cell.
+\code{deviance()} is the likelihood ratio against the saturated homogeneous model, and an
+error if that has no estimate. \code{fitted()} gives the mean of each continuous variable in each
+row's cell.
 }
 \description{
 In a homogeneous conditional Gaussian model, the continuous variables are normal within each

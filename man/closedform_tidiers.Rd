@@ -33,7 +33,7 @@
 \arguments{
 \item{object, x}{A fit.}
 
-\item{parm}{The coefficients wanted, by name or number.}
+\item{parm}{The coefficients wanted, by name, number or logical. Negative numbers leave some out.}
 
 \item{level, conf.level}{The confidence level.}
 

@@ -14,7 +14,8 @@ impute_missing(fit, m = 5)
 }
 \value{
 A data frame in the long form that \code{mice::as.mids()} takes. \code{.imp} is 0 for the original
-cases and then 1 to \code{m}, and \code{.id} numbers the cases. It follows \code{\link[=set.seed]{set.seed()}}.
+cases and then 1 to \code{m}, and \code{.id} numbers the cases. It follows \code{\link[=set.seed]{set.seed()}}. No variable
+may have either name. An ordered factor stays ordered.
 }
 \description{
 Draws \code{m} completed copies of the data. The imputations are proper: each has its own draw of the

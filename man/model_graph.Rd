@@ -52,7 +52,8 @@ saturated. \code{- A:B} takes away that term and all that hold it. \code{Freq ~ 
 \item A list of character vectors, or of positions as \code{\link[=loglin]{loglin()}} takes.
 \item Brackets: \code{"[12][23]"}, \code{"[AB][BC]"} or \code{"[Admit,Dept][Gender,Dept]"}. If no bracket holds a
 comma, each character is a variable, unless the brackets hold names from the data or words
-such as \code{Admit} and \code{X1}. With data, numbers that are not names are positions.
+such as \code{Admit} and \code{X1}. With data, numbers that are not names are positions. A name in
+backticks is taken whole, with R's escapes, and prints use them wherever they are needed.
 \item An adjacency matrix or an undirected igraph graph, which stands for its cliques.
 \item A \code{model_graph}, a \code{\link[=decomposition]{decomposition()}} or a fit.
 }

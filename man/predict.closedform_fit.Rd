@@ -56,7 +56,8 @@ turn.}
 Several normal means come as a data frame. With \code{se.fit}, it is a list of \code{fit} and \code{se.fit}.
 A row whose evidence has probability zero under the fit gets \code{NA}, with a warning; its log
 density is \code{-Inf}. What the data do not identify, such as a prediction across variables that
-are never observed together, is \code{NA} too. \code{simulate()} gives a data frame of \code{nsim} cases.
+are never observed together, is \code{NA} too. \code{simulate()} gives a data frame of \code{nsim} cases,
+with the attribute \code{"seed"} that \code{\link[=simulate]{simulate()}} describes. An ordered factor stays ordered.
 
 \code{augment()} gives the rows with their \code{.logdensity}, and:
 \itemize{

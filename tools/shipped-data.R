@@ -10,7 +10,8 @@ packages <- unique(c(standard, suggested, commandArgs(TRUE)))
 shipped <- function(package) {
   items <- suppressWarnings(data(package = package))$results[, "Item"]
   sets <- new.env()
-  suppressMessages(data(list = sub(".*\\((.*)\\)", "\\1", items), package = package, envir = sets))
+  files <- sub(".*\\((.*)\\)", "\\1", items)
+  suppressMessages(do.call(data, list(list = files, package = package, envir = sets)))
   is_data <- function(x) is.data.frame(x) || is.array(x) && is.numeric(x)
   sets <- Filter(is_data, as.list(sets))
   setNames(sets, sprintf("%s::%s", package, names(sets)))

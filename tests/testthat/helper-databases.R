@@ -68,3 +68,17 @@ chain_of_letters <- function(rows, size) {
 }
 
 chain_of_pairs <- function(size) lapply(seq_len(size - 1L), function(j) paste0("v", j + 0:1))
+
+# A table made by the engine's own SQL, or a skip if it has no such thing.
+created <- function(columns, rows) {
+  connection <- test_engine()$connection
+  name <- basename(tempfile("table"))
+  made <- try(silent = TRUE, {
+    DBI::dbClearResult(
+      DBI::dbSendStatement(connection, sprintf("CREATE TABLE %s (%s)", name, columns))
+    )
+    DBI::dbExecute(connection, sprintf("INSERT INTO %s VALUES %s", name, toString(rows)))
+  })
+  testthat::skip_if(inherits(made, "try-error"), "the engine has no such column")
+  dplyr::tbl(connection, name)
+}

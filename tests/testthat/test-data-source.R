@@ -193,7 +193,8 @@ test_that("mistakes in asking for a prediction are named", {
 test_that("`variables` gives what a subset of the columns gives", {
   wide <- changed(airquality, id = seq_along(Day), note = "none")
   parts <- function(fit) fit[c("variables", "mean", "cov", "loglik", "model")]
-  for (variables in list(names(air), 1:4, ~ Ozone + Solar.R + Wind + Temp, ~ . - Month - Day - id - note)) {
+  formulas <- c(~ Ozone + Solar.R + Wind + Temp, ~ . - Month - Day - id - note)
+  for (variables in c(list(names(air), 1:4), formulas)) {
     expect_equal(parts(mvn_mle(wide, variables = variables)), parts(mvn_mle(air)))
     expect_equal(
       parts(lci_fit(wide, variables = variables, test = FALSE)), parts(lci_fit(air, test = FALSE))

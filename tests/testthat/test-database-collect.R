@@ -26,6 +26,7 @@ random_rows <- function(rows) {
   )
 }
 
+# nolint start: object_usage_linter.
 random_expression <- function(depth) {
   if (depth == 0) {
     return(sample(alist(k, j, j, z, Weights, 2L, 0.5, two), 1)[[1]])
@@ -38,6 +39,7 @@ random_expression <- function(depth) {
   parts <- list(A = random_expression(depth - 1), B = random_expression(sample(depth, 1) - 1))
   do.call(substitute, list(sample(forms, 1)[[1]], parts))
 }
+# nolint end
 
 test_that("random tables, weights and covariates give the same fits", {
   set.seed(1)
@@ -73,7 +75,8 @@ test_that("random tables, weights and covariates give the same fits", {
 test_that("weights divide as in R, and are no other column", {
   set.seed(2)
   table <- lazy_table(random_rows(200))
-  for (weights in alist(k * 2, I(k / j), k %/% j, round(k / 2), ifelse(g %in% "a", 2, 1), z / mean(z))) {
+  forms <- alist(k * 2, I(k / j), k %/% j, round(k / 2), ifelse(g %in% "a", 2, 1), z / mean(z))
+  for (weights in forms) {
     fit <- function(data) {
       fit_parts(eval(bquote(decomposable_mle(~ g * h, data, weights = .(weights)))))
     }
@@ -90,20 +93,6 @@ test_that("names may differ by case", {
     expect_as_collected(table, function(data) fit_parts(mvn_mle(data, variables = ~ x + X)))
   )
 })
-
-# A table made by the engine's own SQL, or a skip if it has no such thing.
-created <- function(columns, rows) {
-  connection <- test_engine()$connection
-  name <- basename(tempfile("table"))
-  made <- try(silent = TRUE, {
-    DBI::dbClearResult(
-      DBI::dbSendStatement(connection, sprintf("CREATE TABLE %s (%s)", name, columns))
-    )
-    DBI::dbExecute(connection, sprintf("INSERT INTO %s VALUES %s", name, toString(rows)))
-  })
-  testthat::skip_if(inherits(made, "try-error"), "the engine has no such column")
-  dplyr::tbl(connection, name)
-}
 
 test_that("a collation merges no levels", {
   set.seed(4)

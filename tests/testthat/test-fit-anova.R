@@ -32,7 +32,7 @@ test_that("update() takes `formula.`, and can give a call that makes the same fi
   changes <- list(
     list(decomposable_mle(cases ~ Admit * Dept + Gender * Dept, counts), ~ . - Admit:Dept),
     list(decomposable_mle(~ Admit * Dept + Gender * Dept, UCBAdmissions), . ~ . + Admit:Gender),
-    list(do.call(decomposable_mle, list(~ .^., HairEyeColor)), ~ . - Hair:Eye:Sex),
+    list(do.call(decomposable_mle, list(~ .^., quote(HairEyeColor))), ~ . - Hair:Eye:Sex),
     list(mvn_mle(air), ~ . - Ozone:Wind),
     list(mvn_mle(air), ~ Wind * Temp * Ozone + Wind * Temp * Solar.R),
     list(lci_fit(air, test = FALSE), "[1234]"),

@@ -180,3 +180,9 @@ test_that("standardized slopes are those of scaled data, with lavaan's errors", 
     c(found$estimate, found$std.error), c(reference$est.std, reference$se), tolerance = 1e-4
   )
 })
+
+test_that("`test` takes the values that users give to `anova()` of other models", {
+  fit <- mvn_lm(mpg ~ wt + hp, mtcars)
+  expect_equal(anova(fit, test = "LRT"), anova(fit, test = "Chisq"))
+  expect_named(anova(fit, test = NULL), c("Df", "Res.Df", "F value"))
+})

@@ -308,6 +308,7 @@ test_that("a recoded variable is refused where the model does not join it to its
       logLik(hierarchical_mle(~ Hair * v + v * Eye, xtabs(Freq ~ Hair + Eye + v, counts)))
     )
     expect_equal(nobs(decomposable_mle(~ Hair + u, data)), 592)
+    expect_equal(nobs(decomposable_mle(~ Hair * u + u * w + Eye, changed(data, w = u > 2))), 592)
   }
 })
 

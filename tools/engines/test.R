@@ -30,7 +30,10 @@ engine <- switch(arguments[1L],
       )
     },
     store = write_table, version = "SELECT version()", nan = "CAST('NaN' AS FLOAT8)",
-    setup = "CREATE COLLATION nocase (provider = icu, locale = 'und-u-ks-level2', deterministic = false)",
+    setup = paste(
+      "CREATE COLLATION nocase",
+      "(provider = icu, locale = 'und-u-ks-level2', deterministic = false)"
+    ),
     sever = function(connection) {
       try(DBI::dbSendQuery(connection, "SELECT pg_terminate_backend(pg_backend_pid())"), TRUE)
     }
