@@ -8,9 +8,12 @@ holds_covariances <- function(x) identical(x[["aggregated"]], "covariances")
 open_covariance <- function(data, family, weights, env, counts) {
   if (family != "gaussian" || !is.null(weights) || !is.null(counts)) {
     bad_input(
-      "A covariance matrix serves only normal models, and takes no weights. Use `family = ",
-      "\"gaussian\"`, or give the cases."
+      "A covariance matrix serves only normal models, and takes no weights. Give the cases, or ",
+      "`family = \"gaussian\"` where that is an argument."
     )
+  }
+  if (!is.null(data[["sd"]])) {
+    bad_input("`sd` is not read. Give `cov = cor * outer(sd, sd)`, and leave it out.")
   }
   cov <- covariance_matrix(as.matrix(data[["cov"]]))
   cases <- data[["n.obs"]]
@@ -18,7 +21,7 @@ open_covariance <- function(data, family, weights, env, counts) {
   rows <- min(cases, nrow(cov) + 1)
   weights <- c(rep(cases %/% rows, rows - 1), cases %/% rows + cases %% rows)
   values <- rows_with_scatter(covariance_root(cov, cases) * sqrt(cases - 1), weights)
-  centre <- data[["center"]] %||% data[["mean"]]
+  centre <- data[["center"]] %||% data[["mean"]] %||% data[["means"]]
   means <- covariance_centre(centre %||% 0, colnames(cov))
   columns <- lapply(seq_len(ncol(cov)), function(j) values[, j] + means[[j]])
   list(
@@ -44,7 +47,10 @@ covariance_centre <- function(centre, names) {
   if (!is.numeric(centre) || !all(is.finite(centre)) || !length(centre) %in% c(1L, length(names))) {
     bad_input("`center` must be a mean for each of the ", length(names), " variables of `cov`.")
   }
-  if (setequal(names(centre), names)) centre[names] else rep_len(centre, length(names))
+  if (is.null(names(centre)) || identical(names, fill_names(NULL, length(names), "V"))) {
+    return(rep_len(centre, length(names)))
+  }
+  centre[match_names(names, names(centre), "`center`")]
 }
 
 # A matrix of no more rows than the rank, whose cross-product is `cov`.
@@ -58,15 +64,15 @@ covariance_root <- function(cov, cases) {
   if (any(abs(left) > 1e-8)) {
     bad_input(
       "`cov` is not positive semi-definite, so no data have it. Rounding or pairwise deletion can ",
-      "do that. Give the cases, which may be incomplete, or take ",
-      format_names(colnames(cov)[pivot[!kept]]), " out of the matrix.",
+      "do that. Give the cases, which may be incomplete, or keep only the variables that you use. ",
+      "It is sound without ", format_names(colnames(cov)[pivot[!kept]]), ".",
       variables = colnames(cov)[pivot[!kept]]
     )
   }
   if (sum(kept) >= cases) {
     bad_input(
       "`cov` has rank ", sum(kept), ", which takes more cases than the ", cases, " of `n.obs`. ",
-      "Correct `n.obs`."
+      "Correct `n.obs`, or keep fewer variables in `cov`."
     )
   }
   root[kept, order(pivot), drop = FALSE] * rep(scales, each = sum(kept))

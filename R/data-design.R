@@ -21,6 +21,8 @@ design_frame <- function(source, names, applied = NULL) {
   }
   columns[categorical] <- Map(as_factor, code_columns(coded), coded$levels, columns[categorical])
   numeric <- vapply(columns, is.numeric, NA)
+  literal <- numeric & names %in% declared_columns(applied)
+  columns[literal] <- lapply(columns[literal], I)
   columns[numeric] <- Map(plain_numbers, columns[numeric], names[numeric])
   new_frame(columns, source$rows)
 }
@@ -187,8 +189,9 @@ covariate_data.default <- function(source, responses, named, covariates) {
 refuse_missing_covariates <- function(lacking, rows) {
   bad_input(
     "Covariates must be fully observed, but ", format_names(lacking), " is missing in ",
-    count_of(rows, "row"), ". Drop those rows. Or fit a numeric one with the other variables, and ",
-    "not among `covariates`.",
+    count_of(rows, "row"),
+    ", or gives a term that is undefined there. Drop those rows. Or fit a numeric one with the ",
+    "other variables, and not among `covariates`.",
     variables = lacking
   )
 }

@@ -17,11 +17,25 @@ portable_formula <- function(formula, source) {
     !is.null(value) && NROW(value) <= 100L && !identical(NROW(value), source[["rows"]])
   }
   own <- c(
-    Filter(function(f) is.function(f) && is_own(f), functions),
+    lapply(Filter(function(f) is.function(f) && is_own(f), functions), portable_function),
     Filter(is_setting, sapply(unique(outside), get0, home, simplify = FALSE))
   )
   environment(formula) <- if (length(own)) list2env(own, parent = globalenv()) else globalenv()
   formula
+}
+
+# A function that was made inside another, with only those of its surroundings that it names.
+portable_function <- function(f, depth = 5L) {
+  home <- if (is.function(f)) environment(f)
+  if (is.null(home) || identical(home, topenv(home)) || depth == 0L) {
+    return(f)
+  }
+  names <- without(unique(unlist(lapply(c(formals(f), body(f)), all.names))), names(formals(f)))
+  find <- function(name, env) tryCatch(get0(name, env), error = function(error) NULL)
+  values <- sapply(names, find, home, simplify = FALSE)
+  is_local <- vapply(names, function(name) !identical(values[[name]], find(name, topenv(home))), NA)
+  own <- lapply(values[is_local], portable_function, depth - 1L)
+  `environment<-`(utils::removeSource(f), list2env(own, parent = topenv(home)))
 }
 
 # As `all.vars()`, but what follows a `$` or stands around a `::` is no variable.
@@ -62,6 +76,9 @@ applied_functions <- function(...) {
   columns <- lapply(calls, all.vars)
   lapply(split(rep(as.list(functions), lengths(columns)), as.character(unlist(columns))), unlist)
 }
+
+# The columns that a formula wraps in `I()`, among those with functions `applied`.
+declared_columns <- function(applied) names(Filter(function(own) "AsIs" %in% own, applied))
 
 # Errors from R's own formula code become ours.
 in_formula <- function(value) {

@@ -47,14 +47,14 @@
 #'
 #' | The data have | They may be |
 #' |---|---|
-#' | A symmetric matrix of numbers | Correlations, and no cases |
+#' | A symmetric matrix of numbers, or rows named as the columns are | Correlations, and no cases |
 #' | Up to 30 rows of large or distinct whole numbers, as categories | A cross-table |
 #' | Cells that all occur equally often, and a spare column of whole numbers | Counts |
-#' | A row that is the sum of the others, or a level that is in every cell | A total |
+#' | A row, or a level in every cell, that is the sum of the others | A total |
 #' | A row that shares no value with any other | A title, a heading or a note |
-#' | A column with each value once, and many blanks | Merged cells |
+#' | A column with each value equally often, and as many blanks or more | Merged cells |
 #' | A column that is blank but for one value | Ticks |
-#' | A variable that is a function of another, in no term with it | A recoding |
+#' | A third variable that is a function of another, in no term with it | A recoding |
 #' | A variable with its own value in each row, that only `.` takes in | An identifier |
 #' | Text that is mostly numbers, or is whole lines | A file that was misread |
 #' | A level such as `"."` or `"NULL"`, or a labelled value far beyond the rest | Missing values |
@@ -118,11 +118,13 @@ open_data.default <- function(data, family, weights = NULL, env = NULL, counts =
 }
 
 open_frame <- function(data, family, weights, env, counts) {
-  source <- open_columns(.subset(data, seq_along(data)), family, weights, env, counts)
+  columns <- .subset(data, seq_along(data))
+  literal <- inherits(data, "AsIs")
+  source <- open_columns(if (literal) lapply(columns, I) else columns, family, weights, env, counts)
   source$labelled <- is.character(.row_names_info(data, 0L))
-  source$literal <- inherits(data, "AsIs")
+  source$is_crossed <- source$labelled && names_its_rows(names(data), row.names(data))
   # At a decimal comma, `read.csv()` takes the start of such a line for the row's name.
-  if (length(source$columns) == 1L && !source$literal) {
+  if (length(source$columns) == 1L && !length(source[["as_is"]])) {
     lines <- if (source$labelled) row.names(data) else Find(is_text, source$columns)
     check_whole_lines(lines, names(source$columns))
   }
@@ -195,11 +197,14 @@ open_table <- function(table, family, weights) {
 open_matrix <- function(matrix, family, weights, env, counts) {
   names <- fill_names(colnames(matrix), ncol(matrix), "V")
   source <- list(variables = names, matrix = matrix, rows = nrow(matrix), size = nrow(matrix))
-  plain <- is.null(weights) && is.null(counts)
-  if (plain && family == "gaussian" && is.numeric(matrix) && !is.object(matrix)) {
-    return(source)
+  plain <- all(is.null(weights), is.null(counts), is.numeric(matrix), !is.object(matrix))
+  if (!plain || family != "gaussian") {
+    columns <- source_columns(source, names)
+    columns <- if (inherits(matrix, "AsIs")) lapply(columns, I) else columns
+    source <- open_columns(columns, family, weights, env, counts)
   }
-  open_columns(source_columns(source, names), family, weights, env, counts)
+  source$is_crossed <- names_its_rows(colnames(matrix), rownames(matrix))
+  source
 }
 
 open_columns <- function(columns, family, weights, env, counts) {

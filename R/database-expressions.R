@@ -72,6 +72,9 @@ weights_sql <- function(weights, source, env) {
       "with `mutate()`, or `collect()` the data."
     )
   }
+  if (operator_of(weights) %in% condition_functions) {
+    bad_input("`weights` must be numbers. Choose rows with `filter()`.")
+  }
   sql
 }
 
@@ -91,11 +94,11 @@ summary_sql <- function(call, source, columns) {
   if (is_known) sql_constant(source, found$value) else sql_double(source, "NULL")
 }
 
-# R evaluates any other function of a row at each value of the columns that it has `used`.
+# R evaluates other functions of a row at each value of the columns that it has `used`.
 lookup_sql <- function(part, source, used, env) {
   keys <- numbered(sql_column(source, used), "k")
   is_plain <- vapply(source$types[used], function(x) is_text(x) || !is.object(x), NA)
-  if (!all(is_plain) || count_groups(source, keys)$groups > 1000) {
+  if (!all(is_plain, is_row_wise(part, used)) || count_groups(source, keys)$groups > 1000) {
     return(NA_character_)
   }
   rows <- run_query(source, paste("SELECT DISTINCT * FROM", sql_rows(source, keys)))
@@ -118,7 +121,26 @@ lookup_sql <- function(part, source, used, env) {
   paste("(CASE", sql_list(paste("WHEN", tests, "THEN", results), " "), "END)")
 }
 
-# A function of other rows gives itself away when it sees these in another order, or one alone.
+condition_functions <- c("<", "<=", ">", ">=", "==", "!=", "!", "&", "|", "xor", "%in%", "is.na")
+
+row_wise_functions <- c(
+  condition_functions, "(", "+", "-", "*", "/", "^", "%%", "%/%",
+  "abs", "sign", "round", "signif", "floor", "ceiling", "trunc", "sqrt", "exp", "log", "log2",
+  "log10", "log1p", "pmin", "pmax", "as.integer", "as.numeric", "as.double", "as.character",
+  "ifelse", "if_else", "case_when", "~", "coalesce", "between", "match", "[",
+  "nchar", "tolower", "toupper", "trimws", "substr", "grepl", "startsWith", "endsWith"
+)
+
+# Whether each call that reads the `columns` works on a row at a time.
+is_row_wise <- function(part, columns) {
+  if (!is.call(part) || !any(all.vars(part) %in% columns)) {
+    return(TRUE)
+  }
+  sub("^\\w+::", "", deparse1(part[[1L]])) %in% row_wise_functions &&
+    all(vapply(as.list(part)[-1L], is_row_wise, NA, columns))
+}
+
+# Indexing and recycling give themselves away when the rows come in another order, or one alone.
 row_wise_numbers <- function(part, rows, env) {
   values <- eval_weights(part, rows, env)
   agrees <- function(pick) {

@@ -32,9 +32,10 @@
 #'
 #' `weights` is a column, one number, or an expression, which has R's meaning and not the engine's:
 #' `k / j` is never rounded. It may hold arithmetic, comparisons, `ifelse()`, `is.na()`, `pmin()`,
-#' `pmax()`, the `mean()`, `sum()`, `min()` or `max()` of a column, and any function of a row's
-#' values in columns with up to 1,000 combinations. Make anything else a column with `mutate()`.
-#' Fractional weights give estimates alone, unless they are within [I()]: see [closedform_surveys].
+#' `pmax()`, the `mean()`, `sum()`, `min()` or `max()` of a column, and base R's usual functions of
+#' a row's values, such as `round()` and `%in%`, in columns with up to 1,000 combinations. Make
+#' anything else a column with `mutate()`. A division by 0 anywhere in it is an error. Fractional
+#' weights give estimates alone, unless they are within [I()]: see [closedform_surveys].
 #'
 #' `covariates` may hold arithmetic, `log()`, `exp()`, `sqrt()` and `abs()` of numeric columns, any
 #' function of a row's values in columns with few values, such as `factor(site)`, and interactions
@@ -157,6 +158,15 @@ column_types <- function(source, names) {
   for (j in which(vapply(types, is.logical, NA) & !source$dialect$typed)) {
     types[[j]] <- some_values(source, columns[[j]], most = 1L)
   }
+  # Its driver takes a column such as a DATE for numbers, until it finds only text there.
+  numbers <- which(
+    vapply(types, is.numeric, NA) & !vapply(types, is.object, NA) & !source$dialect$typed
+  )
+  kinds <- c(
+    text = "MAX(TYPEOF(#) = 'text' AND # <> '')", number = "MAX(TYPEOF(#) IN ('integer', 'real'))"
+  )
+  found <- profile_columns(source, columns[numbers], kinds, limit = 1000L)
+  types[numbers[which(found$text > found$number)]] <- ""
   `names<-`(lapply(types, `[`, 0L), names)
 }
 

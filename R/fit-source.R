@@ -66,7 +66,7 @@ widened_source <- function(fit, wanted, env) {
   if (length(absent)) {
     bad_input(
       "The fit holds only the columns that it uses, and ", format_names(absent), " was not found ",
-      "in the data that it was made from. Give `update()` the `data` too.",
+      "in the data that it was made from. Fit the larger model, or give `update()` the `data`.",
       variables = absent
     )
   }

@@ -153,6 +153,9 @@ column_family <- function(source, variables) {
 }
 
 check_one_kind <- function(source, numbers, others) {
+  if (source$size <= 30 && !is_counted(source) && count_cells(source, others)$most == 1) {
+    check_cross_table(source, without(number_columns(source), literal_columns(source)))
+  }
   fractional <- numbers[!profile_numbers(source, numbers)$whole]
   if (length(fractional)) {
     # A mistake in reading the others is the likelier cause.

@@ -285,7 +285,9 @@ update.mvn_lm <- function(object, formula., ..., evaluate = TRUE) { # nolint: ob
   call <- check_fit(object)$call
   call[c("formula", names(changes))] <- c(list(formula), changes)
   if (!evaluate) {
-    return(call)
+    # A call that has lost its data can only go through the fit.
+    has_data <- operator_of(call$data) != "stop"
+    return(if (has_data) call else as.call(c(quote(stats::update), list(object, formula), changes)))
   }
   if ("data" %in% names(changes)) {
     return(eval(call, parent.frame()))

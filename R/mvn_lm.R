@@ -125,6 +125,7 @@ regression_data <- function(formula, source, auxiliary) {
   # A labelled response is a number.
   applied <- applied_functions(formula, auxiliary, call("identity", formula[[2L]]))
   frame <- design_frame(source, union(used, helpers), applied)
+  source$as_is <- c(source[["as_is"]], declared_columns(applied))
   check_predictors(source, frame, c(setdiff(used, named), others))
   main <- build_design(formula, frame[used], source$weights)
   name <- deparse1(formula[[2L]])

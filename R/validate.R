@@ -5,8 +5,13 @@
 in_any_case <- function(words) unique(c(words, tolower(words), toupper(words)))
 
 count_words <- in_any_case(c("N", "Count", "Counts", "Freq", "Frequency"))
-total_words <- in_any_case(c("Sum", "Total", "Totals", "Grand Total", "Grand total", "All"))
-identifier_names <- "(^|[._ ])(?i:id)$|[a-z]I[Dd]$|^(?i:id[._ ]|(seqn|subj(ect)?|patient)(id)?$)"
+total_words <- in_any_case(
+  c("Sum", "Total", "Totals", "Grand Total", "Grand total", "Overall", "All")
+)
+identifier_names <- paste0(
+  "(^|[._ ])(?i:id)$|[a-z]I[Dd]$|^(?i:id[._ ]|rowid$|seqn$)|",
+  "^(?i:(subj(ect)?|patient|participant|respondent)(id)?)$"
+)
 serial_names <- "(^|[._ ])(?i:key|no|nr|num|row(name|num)?s?|line|index|obs|case|record|serial)$"
 reader_names <- "^(X([.][0-9]+)?|[.]{3}[0-9]+|Unnamed.*)$"
 
@@ -39,19 +44,29 @@ check_total_row <- function(source, names) {
   }
 }
 
-# However its rows are sorted, a symmetric matrix has the same sums by row as by column.
 check_symmetric <- function(source) {
   values <- if (source$size > 1 && source$size <= length(source$variables)) square_values(source)
-  if (!is.null(values) && !all(number_columns(source) %in% literal_columns(source))) {
-    values[is.na(values)] <- t(values)[is.na(values)]
-    sums <- function(of) unname(c(sort(of(values)), sort(of(values^2))))
-    if (!anyNA(values) && isTRUE(all.equal(sums(rowSums), sums(colSums)))) {
-      bad_input(
-        "The data are a symmetric matrix, and no cases. Give covariances or correlations with ",
-        "their number of cases, as `list(cov = x, n.obs = 200)`, and counts with `as.table()`."
-      )
-    }
+  if ((isTRUE(source[["is_crossed"]]) || length(values) && is_symmetric(values)) &&
+    !all(number_columns(source) %in% literal_columns(source))) {
+    bad_input(
+      "The data are a symmetric matrix or part of one, and no cases. Give covariances or ",
+      "correlations with their number of cases, as `list(cov = x, n.obs = 200)`, and counts with ",
+      "`as.table()`."
+    )
   }
+}
+
+# However its rows are sorted, such a matrix has the same sums by row as by column.
+is_symmetric <- function(values) {
+  values[is.na(values)] <- t(values)[is.na(values)]
+  sums <- function(of) c(sort(of(values)), sort(of(values^2)))
+  !anyNA(values) && isTRUE(all.equal(sums(rowSums), sums(colSums)))
+}
+
+# Columns that are only numbered, as in "1" and "2", may share those names with cases.
+names_its_rows <- function(columns, rows) {
+  shared <- if (length(rows) <= 1e4) columns[columns %in% rows]
+  length(shared) > 1L && sum(!is_named_like(shared, "^[0-9]+$")) > length(columns) / 2
 }
 
 # Numbers that run from 1 to n may be a score or a time, so here the name must agree. `read.csv()`
@@ -99,15 +114,17 @@ warn_of_coded_categories <- function(source, names) {
   }
 }
 
-# A label may mark a value as missing, or the value may lie far beyond all that have none.
+# By custom, the code for no value is negative, or is such as 9 or 98, and lies beyond the scale.
 check_value_labels <- function(values, labels, name) {
   values <- sort(unique(values[is.finite(values)]))
-  gaps <- diff(values)
-  wide <- which(gaps >= 2 * max(gaps[-which.max(gaps)], -Inf) & length(gaps) > 1L)
-  apart <- if (length(wide)) split(values, seq_along(values) > wide)
-  apart <- Filter(function(end) length(end) <= 3L && all(end %in% labels[labels != 0]), apart)
+  is_code <- values %in% labels & (values < 0 | is_named_like(values, "^(9+[6-9]?|8+|77+)$"))
+  scale <- range(if (all(is_code)) c(0, values) else values[!is_code])
+  beyond <- c(
+    values[values < scale[1L] & scale[1L] >= 0 & values[1L] != -scale[2L]],
+    values[values > scale[2L] & c(0, diff(values)) > min(diff(values), Inf)]
+  )
   says <- is_named_like(names(labels), "(?i)missing|refus|n.t know|not applicable|no answer")
-  suspect <- labels[labels %in% values & (says | labels %in% unlist(apart))]
+  suspect <- labels[labels %in% values & (says | labels %in% beyond)]
   if (length(suspect)) {
     bad_column(
       name, "has the value ", suspect[[1L]], ", labelled ", quote_values(names(suspect)[1L]),
@@ -122,16 +139,10 @@ check_value_labels <- function(values, labels, name) {
 check_category_columns <- function(source, variables, named) {
   numbers <- without(number_columns(source), literal_columns(source))
   used <- variables[variables %in% numbers]
-  if (length(numbers) && !isTRUE(source$counted)) {
+  if (!isTRUE(source$counted)) {
     check_cross_table(source, used)
     check_total_row(source, used)
-    spare <- without(numbers, named)
-    lapply(
-      spare[spare %in% count_words], check_named_counts, source = source, variables = variables
-    )
-    if (all(length(spare) > 0L, source$size <= small_table)) {
-      check_unused_counts(source, variables, spare)
-    }
+    check_spare_columns(source, variables, without(numbers, named))
   }
   if (length(used)) {
     check_row_numbers(source, intersect(used, unnamed_categories(source, variables, named)))
@@ -158,7 +169,8 @@ check_cross_table <- function(source, names) {
     found <- profile_numbers(source, names)
     rows <- max(found$filled)
     signs <- c(
-      stats::median(found$values) > rows / 2, max(found$greatest) > rows, source[["labelled"]]
+      stats::median(found$values) > rows / 2, max(found$greatest) > max(rows, 10),
+      source[["labelled"]]
     )
     if (rows > 1 && all(found$whole & found$least >= 0) && sum(signs) > 1L) {
       bad_input(
@@ -171,6 +183,17 @@ check_cross_table <- function(source, names) {
   }
 }
 
+check_spare_columns <- function(source, variables, numbers) {
+  for (name in source$variables[source$variables %in% count_words]) {
+    if (name %in% numbers || !name %in% variables && is.character(typed_columns(source)[[name]])) {
+      check_named_counts(source, variables, name)
+    }
+  }
+  if (length(numbers) && source$size <= small_table) {
+    check_unused_counts(source, variables, numbers)
+  }
+}
+
 # Rows whose cells all occur equally often are a table, if one of the columns `numbers` can count.
 check_unused_counts <- function(source, variables, numbers) {
   # The counts may have been taken in by `.`, and are then most likely last.
@@ -179,23 +202,39 @@ check_unused_counts <- function(source, variables, numbers) {
     ask_about_counts(source, last)
   }
   unused <- without(numbers, variables)
-  all <- union(variables, utils::head(text_columns(source), 30L))
   # A sample of this size could fill a sparser table without repeating itself.
   cells <- source$size * max(2, source$size / 6)
-  if (length(unused) && (is_tabulated(source, variables, 20, cells) ||
-    length(all) > length(variables) && is_tabulated(source, all))) {
+  if (length(unused) &&
+    (is_tabulated(source, variables, 20, cells) || lists_cells(source, variables, unused))) {
     ask_about_counts(source, unused)
   }
 }
 
-# A column with a name such as `n` needs less evidence: any table will do, however sparse.
+# Whether the rows are cells of a larger table, of the `variables` and the other categories. The
+# visits of subjects differ too, so with a column of many levels the table must be half full.
+lists_cells <- function(source, variables, numbers) {
+  texts <- without(text_columns(source), variables)
+  if (length(numbers) + length(texts) > 30L) {
+    return(FALSE)
+  }
+  codes <- if (length(numbers) > 1L) numbers[are_codes(source, numbers, source$size)]
+  all <- c(variables, texts, codes)
+  has_few <- function(name) count_cells(source, name)$groups <= 10
+  length(all) > length(variables) &&
+    is_tabulated(source, all, 1, source$size * max(2, source$size / 12)) &&
+    (is_tabulated(source, all) || all(vapply(all, has_few, NA)))
+}
+
+# A column with a name such as `n` needs less evidence: the table may be sparse, or lack a variable.
 check_named_counts <- function(source, variables, name) {
   others <- without(c(text_columns(source), number_columns(source)), c(variables, name))
   most <- min(source$size, small_table) / 2
   is_category <- function(name) count_cells(source, name, small_table)$groups <= most
   variables <- without(variables, name)
-  if (is_tabulated(source, variables, 20, Inf) ||
-    is_tabulated(source, c(variables, Filter(is_category, others)), 1, Inf)) {
+  all <- c(variables, Filter(is_category, others))
+  found <- if (all(length(all) > 1L, source$size <= 1e4)) count_cells(source, all)
+  is_thin <- isTRUE(found$most <= 4 & found$cells < 2 * found$groups)
+  if (is_thin || is_tabulated(source, variables, 20, Inf) || is_tabulated(source, all, 1, Inf)) {
     ask_about_counts(source, name)
   }
 }
@@ -216,19 +255,24 @@ is_tabulated <- function(source, names, times = 1, cells = 2 * source$size) {
   all(found$groups > 1, found$least == found$most)
 }
 
-# Whole numbers are no counts if they are a factor of the design, or are among measurements.
+# Whole numbers are no counts if they are a factor of the design, or are among many measurements.
+# A few fractional columns may be the table's shares, and text such as "<5" may hide small counts.
 ask_about_counts <- function(source, names) {
-  found <- profile_numbers(source, names)
+  numbers <- intersect(names, number_columns(source))
+  found <- profile_numbers(source, numbers)
   counts <- found$whole & found$least >= 0 & found$greatest > 1 & found$values > 1
-  counts <- names[counts & (!is_run(found) | names %in% count_words)]
+  counts <- c(
+    numbers[counts & (!is_run(found) | numbers %in% count_words)], without(names, numbers)
+  )
   is_design <- function(name) {
     rows <- count_cells(source, name)
     rows$least == rows$most && rows$most > 2
   }
   counts <- counts[!vapply(counts, is_design, NA)]
-  if (length(counts) && length(counts) >= sum(!found$whole)) {
+  if (length(counts) && length(counts) + 3L >= sum(!found$whole)) {
     bad_column(
-      counts[length(counts)], "looks like counts, as each cell has the same number of rows. If it ",
+      counts[length(counts)],
+      "looks like counts, as the rows seem to be the cells of a table. If it ",
       "is, pass `weights = ", deparse(as.name(counts[length(counts)]), backtick = TRUE), "`. If ",
       "each row is one case, pass `weights = 1`."
     )
@@ -265,7 +309,7 @@ is_total_level <- function(cases, j, level) {
   label <- cases$levels[[j]][level]
   is_named <- label %in% total_words && (length(columns) > 1L || tolower(label) != "all")
   # Without a name, it must be beyond chance, and no table that was made up or is proportional.
-  is_evident <- prod(pmax(totals[totals %% 5 != 0], 1)) > 1e5 && qr(counts)$rank > 1L ||
+  is_evident <- all(prod(pmax(totals, 1)) > 1e5, any(totals %% 5 != 0), qr(counts)$rank > 1L) ||
     length(columns) > 1L && all(is.na(unlist(lapply(columns[-j], `[`, own))))
   all(abs(2 * totals - rowSums(counts)) <= 1e-9 * totals) && (is_named || is_evident)
 }
@@ -279,13 +323,18 @@ check_categories <- function(data, source, named, repeats = NULL) {
     check_total_levels(data, literal)
   }
   cells <- list(levels = data$levels, columns = data$columns, weights = repeats)
-  rows <- rust(wrap__level_rows, cells, if (data$variables[1L] %in% data$levels[[1L]]) Inf else 2)
   total <- sum(repeats %||% length(data$columns[[1L]]))
+  in_full <- any(data$variables[1L] %in% data$levels[[1L]], is_counted(source) & total <= 1e4)
+  rows <- rust(wrap__level_rows, cells, if (in_full) Inf else 2)
   suspect <- lengths(rows) > 0L | lengths(data$levels, FALSE) > max(20, total / 20)
   unnamed <- without(unnamed_categories(source, data$variables, named), literal)
   for (j in which(suspect & !data$variables %in% literal)) {
-    own <- utils::head(rows[[j]] %||% level_rows(cells, j), -1L)
-    check_merged_cells(data, j, own, repeats)
+    own <- rows[[j]] %||% level_rows(cells, j)
+    blanks <- own[length(own)]
+    own <- own[-length(own)]
+    if (blanks >= sum(own)) {
+      check_merged_cells(data, j, own[own > 0], repeats, source)
+    }
     if (data$variables[j] %in% unnamed) {
       check_unique_levels(data$variables[j], data$levels[[j]], own)
     }
@@ -320,8 +369,13 @@ check_unique_levels <- function(name, levels, rows) {
   }
 }
 
-check_merged_cells <- function(data, j, rows, repeats) {
-  if (sum(rows) > 1 && max(rows) == 1) {
+# An inner stratum of a table of counts is named once within each outer one, and its blank rows then
+# repeat a cell, whatever other columns there are.
+check_merged_cells <- function(data, j, rows, repeats, source) {
+  is_inner <- function() {
+    is_counted(source) && count_cells(source, union(data$variables, text_columns(source)))$most > 1
+  }
+  if (length(rows) > 1L && all(rows == rows[1L]) && (rows[1L] == 1 || is_inner())) {
     observed <- Reduce(`|`, lapply(code_columns(data)[-j], Negate(is.na)), FALSE)
     blank <- which(observed & is.na(level_codes(data, j)))
     blanks <- sum(repeats[blank] %||% length(blank))
@@ -329,7 +383,8 @@ check_merged_cells <- function(data, j, rows, repeats) {
     kinds <- if (length(blank)) max(group_numbers(lapply(code_columns(data), `[`, blank)))
     if (blanks >= sum(rows) && blanks > kinds) {
       bad_column(
-        data$variables[j], "has each of its values once and is otherwise blank, as merged cells ",
+        data$variables[j],
+        "has each of its values equally often and is otherwise blank, as merged cells ",
         "are. Fill them down, as `tidyr::fill()` does, or wrap it in `I()` if the rest are missing."
       )
     }
@@ -353,7 +408,8 @@ check_stray_rows <- function(data, cells, total) {
     found[c("chance", "filled")] <- list(found$chance * alike / total, found$filled + !is.na(codes))
     found <- lapply(found, `[`, is.na(codes) | counts[codes] == first[found$level])
   }
-  is_untitled <- is_heading[found$level] | any(is_named_like(data$variables, reader_names))
+  is_unnamed <- any(is_named_like(data$variables, paste0(reader_names, "|^V[0-9]+$")))
+  is_untitled <- is_heading[found$level] | is_unnamed
   # Two rare answers may go together.
   most <- ifelse(is_untitled, 0.2, 0.02 * (found$filled < 2 | length(data$variables) > 2L))
   for (row in utils::tail(found$row[found$chance <= most], 1L)) {
@@ -370,12 +426,18 @@ check_stray_rows <- function(data, cells, total) {
 # If the other variables fill their table, a recoded one adds only cells that cannot occur. A model
 # that does not join it to its source would count those against itself.
 check_recoded <- function(data, sets, literal) {
-  cells <- list(levels = data$levels, columns = data[["columns"]])
-  is_open <- all(!is.null(cells$columns), length(cells$levels) %in% 3:50)
+  table <- data[["table"]]
+  # A function leaves half of the cells empty, or more.
+  is_hollow <- length(table) <= small_table && 2 * sum(table == 0) >= length(table)
+  cells <- if (is_hollow) as_cases(data) else list()
+  is_open <- all(!is.null(cells[["columns"]]), length(data$levels) %in% 3:50)
   pairs <- if (is_open) rust(wrap__function_pairs, cells)
-  if (!length(pairs)) {
-    return()
+  if (length(pairs)) {
+    check_functions(cells, pairs, sets, literal)
   }
+}
+
+check_functions <- function(data, pairs, sets, literal) {
   # Of two that are functions of each other, the first is the source.
   is_mutual <- paste(pairs[, 2L], pairs[, 1L]) %in% paste(pairs[, 1L], pairs[, 2L])
   pairs <- matrix(data$variables[pairs[!is_mutual | pairs[, 1L] < pairs[, 2L], ]], ncol = 2L)
@@ -385,7 +447,7 @@ check_recoded <- function(data, sets, literal) {
   free <- which(!data$variables %in% pairs[, 2L])
   is_small <- prod(lengths(data$levels)[free]) <= min(2500, effective_cases(data) / 5)
   if (all(!anyNA(pair), length(free) > 1L, is_small) &&
-    mean(rust(wrap__count_margins, cells, list(free))[[1L]] > 0) > 0.8) {
+    mean(rust(wrap__count_margins, data, list(free))[[1L]] > 0) > 0.8) {
     bad_input(
       format_names(pair[2L]), " is a function of ", format_names(pair[1L]), ", so most of their ",
       "cells cannot occur, but the model takes them to be possible. Leave one of them out, or ",

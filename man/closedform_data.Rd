@@ -70,14 +70,14 @@ Each of these would give a wrong result unseen, and is an error. No rule depends
 the rows, and only those about counts look at columns that are not used. Wrap a column or the
 whole data in \code{\link[=I]{I()}} to have its values taken as they stand.\tabular{ll}{
    The data have \tab They may be \cr
-   A symmetric matrix of numbers \tab Correlations, and no cases \cr
+   A symmetric matrix of numbers, or rows named as the columns are \tab Correlations, and no cases \cr
    Up to 30 rows of large or distinct whole numbers, as categories \tab A cross-table \cr
    Cells that all occur equally often, and a spare column of whole numbers \tab Counts \cr
-   A row that is the sum of the others, or a level that is in every cell \tab A total \cr
+   A row, or a level in every cell, that is the sum of the others \tab A total \cr
    A row that shares no value with any other \tab A title, a heading or a note \cr
-   A column with each value once, and many blanks \tab Merged cells \cr
+   A column with each value equally often, and as many blanks or more \tab Merged cells \cr
    A column that is blank but for one value \tab Ticks \cr
-   A variable that is a function of another, in no term with it \tab A recoding \cr
+   A third variable that is a function of another, in no term with it \tab A recoding \cr
    A variable with its own value in each row, that only \code{.} takes in \tab An identifier \cr
    Text that is mostly numbers, or is whole lines \tab A file that was misread \cr
    A level such as \code{"."} or \code{"NULL"}, or a labelled value far beyond the rest \tab Missing values \cr

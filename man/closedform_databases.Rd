@@ -42,9 +42,10 @@ stand. Text is compared as R compares it, whatever its collation, and names may 
 
 \code{weights} is a column, one number, or an expression, which has R's meaning and not the engine's:
 \code{k / j} is never rounded. It may hold arithmetic, comparisons, \code{ifelse()}, \code{is.na()}, \code{pmin()},
-\code{pmax()}, the \code{mean()}, \code{sum()}, \code{min()} or \code{max()} of a column, and any function of a row's
-values in columns with up to 1,000 combinations. Make anything else a column with \code{mutate()}.
-Fractional weights give estimates alone, unless they are within \code{\link[=I]{I()}}: see \link{closedform_surveys}.
+\code{pmax()}, the \code{mean()}, \code{sum()}, \code{min()} or \code{max()} of a column, and base R's usual functions of
+a row's values, such as \code{round()} and \code{\%in\%}, in columns with up to 1,000 combinations. Make
+anything else a column with \code{mutate()}. A division by 0 anywhere in it is an error. Fractional
+weights give estimates alone, unless they are within \code{\link[=I]{I()}}: see \link{closedform_surveys}.
 
 \code{covariates} may hold arithmetic, \code{log()}, \code{exp()}, \code{sqrt()} and \code{abs()} of numeric columns, any
 function of a row's values in columns with few values, such as \code{factor(site)}, and interactions

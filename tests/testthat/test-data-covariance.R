@@ -57,6 +57,7 @@ test_that("a list that no data could have is refused", {
   expect_bad_input(mvn_mle(changed(moments, n.obs = 4)), "rank 5")
   expect_bad_input(mvn_mle(changed(moments, cov = cov[-1, ])), "symmetric")
   expect_bad_input(mvn_mle(changed(moments, center = 1:2)), "`center`")
+  expect_bad_input(mvn_mle(changed(moments, center = setNames(center, 1:5))), "`center`")
   impossible <- matrix(c(1, 0.9, -0.9, 0.9, 1, 0.9, -0.9, 0.9, 1), 3)
   expect_bad_input(mvn_mle(list(cov = impossible, n.obs = 50)), "semi-definite")
   expect_bad_input(mvn_mle(list(cov = diag(c(-1, -1)), n.obs = 50)), "semi-definite")

@@ -82,7 +82,9 @@ test_that("weights divide as in R, and are no other column", {
     }
     expect_true(expect_as_collected(table, fit))
   }
-  expect_bad_input(decomposable_mle(~g, table, weights = cumsum(k)), c("mutate()", "collect()"))
+  for (weights in alist(cumsum(k), pmin(k, 5 * median(k)), floor(k / sd(k)))) {
+    expect_bad_input(eval(bquote(decomposable_mle(~g, table, weights = .(weights)))), "mutate()")
+  }
 })
 
 test_that("names may differ by case", {
@@ -118,6 +120,10 @@ test_that("a blank among integers is missing, and other text is refused", {
   table <- created("a INTEGER, b INTEGER", c(rows, "('n/a', 1)"))
   expect_bad_input(fit(table), c("`a`", "n/a"))
   expect_bad_input(missing_patterns(table), "`a`")
+  dates <- created(
+    "a DATE, b BOOLEAN", sprintf("('2020-01-0%d', '%s')", 1:6 %% 3 + 1, c("true", "false"))
+  )
+  expect_true(expect_as_collected(dates, fit))
 })
 
 test_that("two samples are never mixed", {

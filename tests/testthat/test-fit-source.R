@@ -8,6 +8,10 @@ test_that("a fit holds no column that it does not use", {
     regression, summary(regression), update(regression, . ~ . + height),
     mvn_lm(pulse ~ . - name, people, subset = site > 2), mvn_lm(pulse ~ arm, people, ~weight),
     do.call(mvn_lm, list(pulse ~ weight, people)),
+    (function(data, power) {
+      raise <- function(x) x^power
+      mvn_lm(pulse ~ raise(height), data)
+    })(people, 2),
     do.call("mvn_mle", list(people, ~arm, variables = 1:2)),
     do.call(decomposable_mle, list(~ arm * height, people, "mixed")),
     do.call(update, list(decomposable_mle(~arm, people), data = people)),
@@ -33,4 +37,9 @@ test_that("other columns are found in the data, if those are unchanged", {
   expect_bad_input(update(fit, . ~ . + height), c("`height`", "`data`"))
   expect_equal(coef(update(fit, . ~ . + height, data = people)), coef(larger))
   expect_length(coef(update(fit, . ~ 1)), 1)
+})
+
+test_that("a fit that was made by `do.call()` can be stepped", {
+  fit <- do.call(mvn_lm, list(mpg ~ wt + hp + drat + vs, mtcars))
+  expect_equal(coef(step(fit, trace = 0)), coef(step(lm(formula(fit), mtcars), trace = 0)))
 })

@@ -251,6 +251,7 @@ test_that("counts are asked about under any name, and measurements are not", {
   people <- changed(cases, id = seq_along(sex), n = 1:4, age = 20:59)
   expect_equal(nobs(decomposable_mle(~ sex * dose, people)), 240)
   plots <- changed(npk, P2 = round(yield), pH = yield / 9, N2 = yield / 300)
+  plots[c("Ca", "Mg", "Na")] <- sqrt(plots$yield)
   expect_equal(nobs(decomposable_mle(~ N * K, plots)), 24)
 })
 
@@ -341,4 +342,71 @@ test_that("a numeric predictor in an interaction is not called a category", {
 
 test_that("a factor of digits is called a factor", {
   expect_bad_input(mvn_mle(changed(air, hot = factor(+(Temp > 80)))), c("`hot`", "`factor`"))
+})
+
+test_that("counts are asked about in a sparse table, beside their shares, and as text", {
+  coded <- list2DF(lapply(as.data.frame(HairEyeColor, responseName = "Number"), as.integer))
+  admissions <- as.data.frame(UCBAdmissions, responseName = "count")
+  titanic <- subset(as.data.frame(Titanic, responseName = "count"), count > 0)
+  set.seed(7)
+  sparse <- changed(expand.grid(rep(list(1:2), 8))[sample(256, 90), ], Number = rpois(90, 30))
+  forms <- list(
+    coded[-1, ], sparse, titanic[-3], changed(admissions, count = replace(count, 5, "<5")),
+    changed(coded, share = Number / 592, percent = Number / 5.92)
+  )
+  for (data in forms) {
+    expect_bad_input(independence_test(data, 1, 2), "looks like counts")
+  }
+  visits <- expand.grid(subject = paste0("s", 1:40), visit = 1:4)
+  visits <- changed(visits, arm = 1:2, well = runif(160) < 0.6, age = sample(20:79, 40))
+  expect_equal(independence_test(visits, "arm", "well")$n, 160)
+})
+
+test_that("relatives of each fault are refused too", {
+  correlations <- cor(mtcars)
+  for (part in list(correlations * lower.tri(correlations), rbind(correlations, sd = 2)[, 1:6])) {
+    expect_bad_input(mvn_lm(mpg ~ wt, part), "n.obs")
+    expect_bad_input(mvn_lm(mpg ~ wt, as.data.frame(part)), "n.obs")
+  }
+  counts <- as.data.frame(UCBAdmissions, stringsAsFactors = FALSE)
+  inner <- changed(counts, Gender = replace(Gender, c(FALSE, TRUE), ""))
+  expect_bad_input(independence_test(inner, "Admit", "Gender", "Dept"), c("`Gender`", "merged"))
+  linked <- data.frame(a = c(1, 2, 1, 2, rep(NA, 4)), b = rep(1:2, each = 2), Freq = 3:10)
+  expect_equal(
+    nobs(decomposable_mle(~ a * b, changed(linked, c = c(rep(NA, 4), "u", "v", "u", "v")))), 52
+  )
+  recoded <- xtabs(Freq ~ ., changed(counts, u = Dept > "C"))
+  for (data in list(recoded, as.data.frame(recoded))) {
+    expect_bad_input(hierarchical_mle(~ Dept + Admit * u, data), "function of `Dept`")
+  }
+  crossed <- reread(unclass(margin.table(HairEyeColor, 1:2)), row.names = TRUE)
+  expect_bad_input(independence_test(crossed, 1, 2), "cross-table")
+  expect_equal(nobs(decomposable_mle(~ cyl * gear, mtcars[1:7, ])), 7)
+  margins <- addmargins(margin.table(UCBAdmissions, c(1, 3)), 2, list(Gesamt = sum), quiet = TRUE)
+  expect_bad_input(decomposable_mle(~., margins), "Gesamt")
+  titled <- reread(cases, function(lines) c("Title,,", ",,", lines), header = FALSE)
+  expect_bad_input(independence_test(titled, "V2", "V3"), "heading")
+})
+
+test_that("codes beyond a scale are asked about, and its labelled ends are not", {
+  skip_if_not_installed("haven")
+  item <- function(values, labelled) {
+    labels <- setNames(labelled, paste0("code", labelled))
+    data.frame(x = haven::labelled(rep_len(values, 60), labels), y = sin(1:60))
+  }
+  for (codes in list(c(-99, 99), c(-9, -8, -7, -1), c(97, 98), 9)) {
+    data <- item(c(1:5, codes), codes)
+    expect_bad_input(mvn_mle(data), "may stand for no value")
+    expect_equal(nobs(mvn_mle(I(data))), 60)
+    expect_equal(nobs(mvn_lm(y ~ I(x), data)), 60)
+  }
+  for (values in list(c(0:3, 7), -2:2, 1:9, 0:10)) {
+    expect_silent(mvn_mle(item(values + 0, values + 0)))
+  }
+})
+
+test_that("`I()` of the whole data is `I()` of each column", {
+  genes <- data.frame(gene = rep(c("AA", "Aa", "aa"), 4), site = c("NULL", "x"))
+  expect_equal(lengths(decomposable_mle(~., I(genes))$levels), c(gene = 3, site = 2))
+  expect_equal(nobs(mvn_mle(I(as.matrix(cbind(id = 1:32, mtcars))))), 32)
 })

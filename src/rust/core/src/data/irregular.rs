@@ -91,11 +91,12 @@ pub fn half_levels(counts: &Counts, runtime: &Runtime) -> Result<Vec<Pair>> {
     Ok(counts.margins(&variables, runtime)?.iter().enumerate().filter_map(half).collect())
 }
 
-/// The pairs `(u, v)` in which `v` varies, and is a function of `u` wherever both are observed.
+/// The pairs `(u, v)` in which `v` varies, and is a function of `u` in the cases that observe both.
 pub fn functions(cases: &Cases<Factor>, runtime: &Runtime) -> Result<Vec<Pair>> {
     let is_function = |from: &Factor, to: &Factor| {
         let mut images: Vec<Option<usize>> = vec![None; from.levels];
-        let mut pairs = (0..cases.rows).filter_map(|row| from.level(row).zip(to.level(row)));
+        let counted = (0..cases.rows).filter(|&row| cases.weight(row) > 0.0);
+        let mut pairs = counted.filter_map(|row| from.level(row).zip(to.level(row)));
         pairs.all(|(u, v)| *images[u].get_or_insert(v) == v)
             && images.iter().flatten().min() != images.iter().flatten().max()
     };
