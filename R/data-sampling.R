@@ -16,7 +16,10 @@ lacks_inference <- function(data) any(data[["sampling"]]$kind == c("undeclared",
 # Whether variances come from influence values, and not from the model.
 is_empirical <- function(data) is_sampled(data) || !is.null(data[["sampling"]][["robust"]])
 
-are_whole <- function(weights) is.integer(weights) || rust(wrap__are_whole, weights)
+are_whole <- function(weights) {
+  is.integer(weights) || length(weights) <= 200L && isTRUE(all(weights == round(weights))) ||
+    rust(wrap__are_whole, weights)
+}
 
 # `expr` is the user's expression for the weights, `column` any column that holds them, and `counts`
 # the left side of the formula.

@@ -183,7 +183,7 @@ open_table <- function(table, family, weights) {
   is_declared <- literal || is.integer(table)
   table <- check_weights(table, "The table's counts")
   source <- list(variables = names(levels), levels = levels, literal = literal, table = table)
-  if (!literal && max(extents) > 2L && length(table)) {
+  if (!literal && may_have_totals(table, levels)) {
     check_total_levels(source)
   }
   if (is_declared || are_whole(table)) {

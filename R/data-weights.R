@@ -62,9 +62,11 @@ weights_column <- function(weights, value, columns, has_freq) {
 }
 
 row_weights <- function(weights, column, source) {
-  what <- if (is.null(column)) "`weights`" else paste("The counts in", format_names(column))
+  what <- function() {
+    if (is.null(column)) "`weights`" else paste("The counts in", format_names(column))
+  }
   if (!is.numeric(weights) || !length(weights) %in% c(1L, source$rows)) {
-    bad_input(what, " must be numbers, one for each of the ", source$rows, " rows.")
+    bad_input(what(), " must be numbers, one for each of the ", source$rows, " rows.")
   }
   weights <- numeric_values(weights, "weights")
   if (length(weights) == 1L) {
@@ -77,7 +79,7 @@ row_weights <- function(weights, column, source) {
     unknown <- which(is.na(weights))
     weights[unknown[are_empty_rows(source$columns, unknown)]] <- 0
   }
-  check_weights(weights, what)
+  check_weights(weights, what())
 }
 
 row_sampling <- function(weights, value, declared, expr, column, counts) {

@@ -16,7 +16,7 @@ position_sets <- function(sets, variables) {
 }
 
 # As `setdiff()`, but it keeps repeats, and takes a fifth of the time.
-without <- function(x, unwanted) x[is.na(match(x, unwanted))]
+without <- function(x, unwanted) if (length(unwanted)) x[is.na(match(x, unwanted))] else x
 
 name_sets <- function(sets, variables) lapply(sets, function(set) variables[set])
 

@@ -218,11 +218,13 @@ lists_cells <- function(source, variables, numbers) {
     return(FALSE)
   }
   codes <- if (length(numbers) > 1L) numbers[are_codes(source, numbers, source$size)]
-  all <- c(variables, texts, codes)
   has_few <- function(name) count_cells(source, name)$groups <= 10
-  length(all) > length(variables) &&
-    is_tabulated(source, all, 1, source$size * max(2, source$size / 12)) &&
-    (is_tabulated(source, all) || all(vapply(all, has_few, NA)))
+  lists <- function(others) {
+    all <- c(variables, others)
+    length(others) > 0L && is_tabulated(source, all, 1, source$size * max(2, source$size / 12)) &&
+      (is_tabulated(source, all) || all(vapply(all, has_few, NA)))
+  }
+  lists(texts) || length(codes) > 0L && lists(c(texts, codes))
 }
 
 # A column with a name such as `n` needs less evidence: the table may be sparse, or lack a variable.
@@ -277,6 +279,19 @@ ask_about_counts <- function(source, names) {
       "each row is one case, pass `weights = 1`."
     )
   }
+}
+
+# Where no level is named as one, a total shows already along the first line of cells.
+may_have_totals <- function(table, levels) {
+  sizes <- lengths(levels, FALSE)
+  strides <- cumprod(sizes) / sizes
+  for (j in which(sizes > 2L & length(table) > 0L)) {
+    line <- table[1 + strides[j] * (seq_len(sizes[j]) - 1)]
+    if (abs(2 * max(line) - sum(line)) <= 1e-9 * sum(line) || any(levels[[j]] %in% total_words)) {
+      return(TRUE)
+    }
+  }
+  FALSE
 }
 
 # A level that is the sum of the others in every cell, as from `addmargins()`.
@@ -428,8 +443,10 @@ check_stray_rows <- function(data, cells, total) {
 check_recoded <- function(data, sets, literal) {
   table <- data[["table"]]
   # A function leaves half of the cells empty, or more.
-  is_hollow <- length(table) <= small_table && 2 * sum(table == 0) >= length(table)
-  cells <- if (is_hollow) as_cases(data) else list()
+  if (length(table) > 2e4 || 2 * sum(table == 0) < length(table)) {
+    return()
+  }
+  cells <- as_cases(data)
   is_open <- all(!is.null(cells[["columns"]]), length(data$levels) %in% 3:50)
   pairs <- if (is_open) rust(wrap__function_pairs, cells)
   if (length(pairs)) {

@@ -351,7 +351,7 @@ test_that("counts are asked about in a sparse table, beside their shares, and as
   set.seed(7)
   sparse <- changed(expand.grid(rep(list(1:2), 8))[sample(256, 90), ], Number = rpois(90, 30))
   forms <- list(
-    coded[-1, ], sparse, titanic[-3], changed(admissions, count = replace(count, 5, "<5")),
+    esoph, coded[-1, ], sparse, titanic[-3], changed(admissions, count = replace(count, 5, "<5")),
     changed(coded, share = Number / 592, percent = Number / 5.92)
   )
   for (data in forms) {
