@@ -11,7 +11,7 @@ digit_ranges <- function(source, variables) {
     least = "MIN(#)", greatest = "MAX(#)",
     whole = sprintf("MIN(CASE WHEN # IS NULL OR %s THEN 1 ELSE 0 END)", source$dialect$is_integer)
   )
-  columns <- sql_column(source, variables[plain])
+  columns <- sql_stored(source, variables[plain])
   found <- profile_columns(source, columns, aggregates, limit = pilot_rows)
   rownames(found) <- variables[plain]
   small <- pmax(-found$least, found$greatest) < 2^key_bits
@@ -33,7 +33,7 @@ packed_keys <- function(names, source, ranges) {
   places <- cumprod(bases) / bases
   packed <- rownames(ranges)
   others <- setdiff(names, packed)
-  columns <- sql_column(source, packed)
+  columns <- sql_stored(source, packed)
   # DuckDB drops this test where a file's own statistics settle it.
   within <- sprintf(
     "(%1$s BETWEEN %2$.0f AND %3$.0f AND %4$s OR %1$s IS NULL)", columns, ranges$least,
