@@ -88,6 +88,7 @@ test_that("weights divide as in R, and are no other column", {
 })
 
 test_that("names may differ by case", {
+  skip_if(inherits(test_engine()$connection, "spark_connection"), "Spark refuses such names")
   set.seed(3)
   table <- dplyr::mutate(lazy_table(random_rows(200)), G = j * 2L, X = z + k)
   expect_true(expect_as_collected(table, function(data) fit_parts(decomposable_mle(~ G * g, data))))

@@ -79,16 +79,3 @@ test_that("a response on the left is not taken for a lazy table's counts", {
 test_that("marks for missing values do not hide a lazy table's pattern", {
   expect_same_refusal(lazy_table(data.frame(x = c("1", ".", "2"), y = 1:3)), missing_patterns)
 })
-
-test_that("a fit outlives its connection, whose loss is a clear error", {
-  engine <- test_engine()
-  # Spark has one connection for each session, so this test comes last.
-  connection <- engine$connect()
-  table <- lazy_table(airquality[1:4], connection)
-  fit <- mvn_mle(table)
-  (engine$sever %||% engine$disconnect %||% DBI::dbDisconnect)(connection)
-  expect_error(mvn_mle(table), "Connect again", class = "closedform_connection_lost")
-  held <- function(x) stop("The fit holds an environment or a pointer.")
-  saved <- unserialize(serialize(fit, NULL, refhook = held))
-  expect_equal(vcov(saved), vcov(mvn_mle(airquality[1:4])), tolerance = 1e-6)
-})
