@@ -24,6 +24,7 @@
 #' The standard errors and p-values of the result take no account of the search.
 #'
 #' @inheritParams decomposable_mle
+#' @inheritParams closedform_data
 #' @param penalty `"BIC"`, `"AIC"`, or the number that each parameter adds to \eqn{-2} times the
 #'   log-likelihood. With `"significance"`, an edge is in the model if its test is significant at
 #'   `level` divided by the number of pairs, so that about that share of searches have a false

@@ -76,7 +76,10 @@ any_suspect_labels <- function(labels) {
   }
   # Plain labels are ASCII with single spaces and no comma, and a letter or digit at each end.
   plain <- "^(?!.*(  |,))[0-9A-Za-z]([ -~]*[0-9A-Za-z])?\\z"
-  if (!all(grepl(plain, labels, perl = TRUE, useBytes = TRUE))) {
+  # Most are also names in R, which is quicker to find out.
+  are_names <- all(Encoding(labels) == "unknown", nchar(labels, "bytes") == nchar(labels)) &&
+    all(make.names(labels) == labels, !endsWith(labels, "."))
+  if (!are_names && !all(grepl(plain, labels, perl = TRUE, useBytes = TRUE))) {
     return(TRUE)
   }
   folded <- tolower(labels)

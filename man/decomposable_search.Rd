@@ -44,6 +44,9 @@ and others are \link[=closedform_surveys]{sampling weights} unless they are with
 
 \item{na.action}{\code{NULL} uses incomplete rows, assuming that values are missing at random.
 \code{na.omit} drops them, and the fit says how many.}
+
+\item{variables}{The variables to use: names, positions, or a formula such as \code{~ a + b} or
+\code{~ . - id}. By default, all.}
 }
 \value{
 A fit, as from \code{\link[=decomposable_mle]{decomposable_mle()}}, with:
